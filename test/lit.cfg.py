@@ -1,0 +1,20 @@
+import os
+
+import lit.formats
+
+config.name = "heapwarden"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".test"]
+config.excludes = ["Inputs", "unit", "bench", "fuzz"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.build_dir, "test")
+
+tool_dirs = [os.path.join(config.build_dir, "bin"), config.llvm_tools]
+config.environment["PATH"] = os.pathsep.join([*tool_dirs, config.environment["PATH"]])
+
+config.substitutions += [
+    ("%build", config.build_dir),
+    ("%root", os.path.dirname(config.test_source_root)),
+    # `%status N CMD...` passes only if CMD ends with status N.
+    ("%status", os.path.join(config.test_source_root, "Inputs", "expect-status")),
+]
