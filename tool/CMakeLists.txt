@@ -11,9 +11,13 @@ target_compile_definitions(heapwarden-llvm INTERFACE HEAPWARDEN_VERSION="${PROJE
 target_link_libraries(heapwarden-llvm INTERFACE ${HEAPWARDEN_CLANG_LIBRARY} LLVM)
 
 add_subdirectory(rewrite)
+if(NOT TARGET heapwarden-rewrite)
+  add_library(heapwarden-rewrite STATIC no_rewriter.cpp)
+  target_link_libraries(heapwarden-rewrite PUBLIC heapwarden-llvm)
+endif()
 add_subdirectory(driver)
 add_subdirectory(report)
 add_subdirectory(gate)
 
 add_executable(heapwarden main.cpp)
-target_link_libraries(heapwarden PRIVATE heapwarden-llvm)
+target_link_libraries(heapwarden PRIVATE heapwarden-driver heapwarden-gate)

@@ -1,0 +1,31 @@
+// The wrapper's own command line: its options, then any launchers, the compiler and its arguments.
+#pragma once
+
+#include "tool/driver/words.h"
+
+#include "llvm/Support/Error.h"
+
+namespace heapwarden {
+
+struct WrapperOptions {
+  bool bounds = false;
+  bool strict = false;
+  bool verbose = false;
+};
+
+struct Invocation {
+  WrapperOptions options;
+  Words program;
+  Words words;
+
+  /// The command without heapwarden.
+  Words bare() const {
+    Words all = program;
+    append(all, words);
+    return all;
+  }
+};
+
+llvm::Expected<Invocation> parseInvocation(llvm::ArrayRef<std::string> args);
+
+} // namespace heapwarden

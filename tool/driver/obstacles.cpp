@@ -1,0 +1,136 @@
+#include "tool/driver/obstacles.h"
+
+#include "tool/driver/runtime_link.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/TargetParser/Triple.h"
+
+#include <set>
+
+namespace heapwarden {
+namespace {
+
+using llvm::StringRef;
+
+/// The inputs of the checks that Autoconf, CMake and Meson make.
+constexpr StringRef probePaths =
+    "/conftest[0-9]*\\.[A-Za-z+]+$"
+    "|/CMakeFiles/(CMakeTmp|CMakeScratch|[0-9.]+[^/]*/CompilerId[A-Z]+)/"
+    "|/cmTC_[0-9a-f]+\\.dir/"
+    "|/meson-private/(tmp[^/]*/|sanity)";
+
+/// These bring an allocator of their own.
+constexpr StringRef rivalSanitizers[] = {"address", "hwaddress", "thread", "memory",
+                                         "leak",    "dataflow",  "scudo"};
+
+Reason rivalSanitizer(const CompilerCommand &command) {
+  std::set<StringRef> enabled;
+  for (const Argument &argument : command.arguments)
+    for (const StringRef name : llvm::split(argument.value, ',')) {
+      if (argument.name == "-fsanitize=")
+        enabled.insert(name);
+      else if (argument.name == "-fno-sanitize=" && name == "all")
+        enabled.clear();
+      else if (argument.name == "-fno-sanitize=")
+        enabled.erase(name);
+    }
+  for (const StringRef name : rivalSanitizers)
+    if (enabled.contains(name))
+      return "-fsanitize=" + name.str() + " brings its own allocator";
+  return std::nullopt;
+}
+
+Reason foreignTarget(const Compiler &compiler, const CompilerCommand &command) {
+  const std::string supported = ", and the runtime is for x86-64 Linux with glibc";
+  if (const Argument *width = command.last({"-m16", "-m32", "-mx32", "-m64"});
+      width && width->name != "-m64")
+    return "the target is " + width->name + supported;
+  const Argument *named = command.last({"--target="});
+  const std::string &target = named ? named->value : compiler.target;
+  const llvm::Triple triple(llvm::Triple::normalize(target));
+  if (target.empty() || (triple.getArch() == llvm::Triple::x86_64 && triple.isOSLinux() &&
+                         !triple.isMusl() && !triple.isAndroid() && !triple.isX32()))
+    return std::nullopt;
+  return "the target is " + target + supported;
+}
+
+bool mayUseModules(const CompilerCommand &command) {
+  return llvm::any_of(command.arguments, [](const Argument &argument) {
+    const StringRef name = argument.name;
+    return name.starts_with("-fmodule") || name == "-fcxx-modules" ||
+           (name == "-std=" && StringRef(argument.value).contains("++2"));
+  });
+}
+
+} // namespace
+
+bool isConfigureProbe(const CompilerCommand &command) {
+  const llvm::Regex pattern(probePaths);
+  // A probe is small, and a link of thousands of objects need not be searched.
+  for (const Argument &argument : command.arguments)
+    if (argument.isCompiled() || argument.role == Role::Output ||
+        StringRef(argument.value).starts_with("conftest")) {
+      llvm::SmallString<128> path(argument.value);
+      if (!llvm::sys::fs::make_absolute(path) && pattern.match(path))
+        return true;
+    }
+  return false;
+}
+
+Reason whyUncheckable(const Compiler &compiler, const CompilerCommand &command) {
+  if (compiler.family == Family::Unknown)
+    return "'" + compiler.program.back() + "' is neither GCC nor Clang";
+  if (Reason reason = foreignTarget(compiler, command))
+    return reason;
+  if (Reason reason = rivalSanitizer(command))
+    return reason;
+  if (linkKind(command) == LinkKind::Freestanding)
+    return "the program is linked without the C library";
+  return std::nullopt;
+}
+
+Reason rivalAllocator(const CompilerCommand &command) {
+  for (const Argument &argument : command.arguments) {
+    const StringRef library = libraryName(argument);
+    for (const StringRef rival : {"jemalloc", "tcmalloc", "mimalloc", "tbbmalloc_proxy", "hoard",
+                                  "snmallocshim", "asan", "lsan", "tsan", "efence"})
+      if (library == rival ||
+          (library.starts_with(rival) && StringRef("_-").contains(library[rival.size()])))
+        return "lib" + library.str() + " replaces malloc";
+  }
+  return std::nullopt;
+}
+
+Reason whyNotRewritable(const CompilerCommand &command) {
+  if (command.has(Role::ModuleSource))
+    return "it is a C++ module";
+  if (const Argument *hosting = command.last({"-ffreestanding", "-fhosted"});
+      hosting && hosting->name == "-ffreestanding")
+    return "-ffreestanding code may be linked without the runtime";
+  for (const Argument *source : command.sources())
+    if (!source->isStandardInput() &&
+        llvm::sys::fs::get_file_type(source->value) == llvm::sys::fs::file_type::fifo_file)
+      return "a pipe can be read only once";
+  return std::nullopt;
+}
+
+bool usesModules(const CompilerCommand &command, StringRef text) {
+  if (!mayUseModules(command))
+    return false;
+  const llvm::Regex directive("^(module *;|(module|import) +[A-Za-z0-9_.: ]+;|import *[<\"])");
+  for (StringRef line : llvm::split(text, '\n')) {
+    line = line.ltrim();
+    if (line.consume_front("export "))
+      line = line.ltrim();
+    if (line.starts_with("#pragma clang module ") ||
+        ((line.starts_with("module") || line.starts_with("import")) && directive.match(line)))
+      return true;
+  }
+  return false;
+}
+
+} // namespace heapwarden

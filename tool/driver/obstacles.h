@@ -1,0 +1,26 @@
+// The named reasons for leaving a command, or a source, as it is.
+#pragma once
+
+#include "tool/driver/compiler.h"
+#include "tool/driver/compiler_command.h"
+
+namespace heapwarden {
+
+using Reason = std::optional<std::string>;
+
+/// Whether a build system is asking about the compiler, and must get the compiler's own answer.
+bool isConfigureProbe(const CompilerCommand &command);
+
+/// Why the command's output cannot work with the runtime at all.
+Reason whyUncheckable(const Compiler &compiler, const CompilerCommand &command);
+
+/// The library on a link line that would serve malloc in the runtime's place.
+Reason rivalAllocator(const CompilerCommand &command);
+
+/// Why the command's sources cannot be rewritten, though the runtime can still check them.
+Reason whyNotRewritable(const CompilerCommand &command);
+
+/// Whether a preprocessed text declares or imports a module.
+bool usesModules(const CompilerCommand &command, llvm::StringRef text);
+
+} // namespace heapwarden
