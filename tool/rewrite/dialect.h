@@ -1,0 +1,30 @@
+// What the rewriter needs to know of the user's compiler options.
+#pragma once
+
+#include "tool/rewrite/rewriter.h"
+
+#include "clang/Basic/LangStandard.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace heapwarden {
+
+struct Dialect {
+  explicit Dialect(const RewriteRequest &request);
+
+  /// The path as the compiler records it, after the prefix maps.
+  std::string mapPath(llvm::StringRef path) const;
+  bool hasConstexpr() const;
+
+  bool isCxx;
+  bool forClang;
+  bool optimizes = false;
+  clang::LangStandard::Kind standard;
+  /// Options of Clang's front end that follow from the user's.
+  std::vector<std::string> parseFlags;
+  std::vector<std::pair<std::string, std::string>> prefixMaps;
+};
+
+} // namespace heapwarden
