@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(heapwarden VERSION 0.1.0 DESCRIPTION "A heap checker for C and C++" LANGUAGES C CXX)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+set(HEAPWARDEN_LLVM_VERSION 22 CACHE STRING "Major version of LLVM and Clang to build against")
+if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(HEAPWARDEN_TESTS "Build heapwarden's own tests" OFF)
