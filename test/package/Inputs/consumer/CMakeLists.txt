@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer CXX)
+
+if(HEAPWARDEN_URL)
+  include(FetchContent)
+  FetchContent_Declare(heapwarden GIT_REPOSITORY "${HEAPWARDEN_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(heapwarden)
+else()
+  find_package(heapwarden REQUIRED)
+endif()
+
+add_library(shapes STATIC shapes.cpp)
+add_executable(checked main.cpp)
+add_executable(unchecked main.cpp)
+target_link_libraries(checked shapes)
+target_link_libraries(unchecked shapes heapwarden::headers)
+enable_testing()
+add_test(NAME checked COMMAND checked)
+
+heapwarden_check(shapes checked STRICT)
+heapwarden_add_gate(check-heap OPTIONS --json "heap report.json")
