@@ -30,6 +30,21 @@ StringRef firstError(StringRef diagnostics) {
   return diagnostics.split('\n').first;
 }
 
+/// Whether the command may fail on a warning that only the original source provokes.
+bool failsOnLostWarnings(const CompilerCommand &command) {
+  constexpr StringRef lost[] = {"all", "misleading-indentation", "multistatement-macros",
+                                "mismatched-new-delete", "free-nonheap-object"};
+  bool onAll = false;
+  for (const Argument &argument : command.arguments) {
+    StringRef word = argument.words.front();
+    if (word == "-Werror" || word == "-Wno-error")
+      onAll = word == "-Werror";
+    else if (word.consume_front("-Werror=") && llvm::is_contained(lost, word))
+      return true;
+  }
+  return onAll;
+}
+
 class CheckedBuild {
 public:
   CheckedBuild(const WrapperOptions &options, const Compiler &compiler,
@@ -105,11 +120,25 @@ private:
         return leaveAsItIs("it cannot be preprocessed: " + firstError(text.errors));
       if (usesModules(command, text.output))
         return leaveAsItIs("it uses modules");
+      if (compiler.isClang() && !source->isPreprocessed() && hasMacroInPragma(text.output) &&
+          !keepDefinitions(*source, text))
+        return leaveAsItIs("a pragma names a macro, which needs Clang 21 or later");
       needsTexts |= rewriteInPlace(*source, text.output);
       texts.push_back(std::move(text.output));
     }
     if (!needsTexts)
       texts.clear();
+  }
+
+  /// From version 21 on, Clang applies the macros in a preprocessed text to its pragmas alone.
+  bool keepDefinitions(const Argument &source, Outcome &text) const {
+    constexpr unsigned firstVersion = 21;
+    if (compiler.version < firstVersion)
+      return false;
+    Words words = steps.preprocess(source);
+    words.emplace_back("-dD");
+    text = capture(words);
+    return text.status == 0;
   }
 
   bool rewriteInPlace(const Argument &source, std::string &text) {
@@ -138,7 +167,7 @@ private:
   llvm::Expected<int> build(Scratch &scratch) {
     Words files;
     for (const auto &[source, text] : llvm::zip(command.sources(), texts)) {
-      llvm::Expected<std::string> file = scratch.write(source->value, text);
+      llvm::Expected<std::string> file = scratch.write(steps.textName(*source), text);
       if (!file)
         return file.takeError();
       files.push_back(std::move(*file));
@@ -155,12 +184,11 @@ private:
     checked.emplace_back(originalFirst ? "-w" : "-Wno-error");
     Outcome outcome = capture(checked);
     wroteOutput |= outcome.status == 0;
-    if (!originalFirst && (compilerSpoke || !outcome.isSilentSuccess() || hidesAnError())) {
-      llvm::Expected<std::string> aside = scratch.pathLike(command.output());
-      if (!aside)
-        return aside.takeError();
-      if (const Outcome original = show(steps.originalInto(*aside), false); original.status != 0)
-        return original.status;
+    if (!originalFirst) {
+      llvm::Expected<int> status =
+          hearOriginal(scratch, compilerSpoke || !outcome.isSilentSuccess());
+      if (!status || *status != 0)
+        return status;
     }
     if (outcome.status != 0 && outcome.signal == 0) {
       checked.back() = "-w";
@@ -175,16 +203,16 @@ private:
     return outcome.status;
   }
 
-  /// Preprocessed text also loses warnings, such as -Wmisleading-indentation, that -Werror fails
-  /// on.
-  bool hidesAnError() const {
-    const auto isChoice = [](const Argument &argument) {
-      return argument.words.front() == "-Werror" || argument.words.front() == "-Wno-error";
-    };
-    const auto backwards = llvm::reverse(command.arguments);
-    const auto choice = llvm::find_if(backwards, isChoice);
-    return !texts.empty() && choice != backwards.end() && choice->words.front() == "-Werror" &&
-           capture(steps.originalSyntax()).status != 0;
+  /// The original command's status, if there is reason to think that it has something to say.
+  llvm::Expected<int> hearOriginal(Scratch &scratch, bool anyStepSpoke) const {
+    if (!anyStepSpoke && (texts.empty() || !failsOnLostWarnings(command)))
+      return 0;
+    llvm::Expected<std::string> aside = scratch.pathLike(command.output());
+    if (!aside)
+      return aside.takeError();
+    if (!anyStepSpoke && capture(steps.originalSyntax(*aside)).status == 0)
+      return 0;
+    return show(steps.originalInto(*aside), false).status;
   }
 
   Outcome buildUnrewritten(const Outcome &failure) {

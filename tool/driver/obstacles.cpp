@@ -118,6 +118,22 @@ Reason whyNotRewritable(const CompilerCommand &command) {
   return std::nullopt;
 }
 
+bool hasMacroInPragma(StringRef text) {
+  const llvm::Regex expanding("^(pack|(GCC )?unroll(_and_jam)?|clang loop [a-z_]+)([ (].*)");
+  for (StringRef rest = text; !(rest = rest.split("\n#pragma ").second).empty();) {
+    llvm::SmallVector<StringRef> groups;
+    if (!expanding.match(rest.split('\n').first, &groups))
+      continue;
+    llvm::SmallVector<StringRef> words;
+    llvm::SplitString(groups.back(), words, " (),");
+    for (const StringRef word : words)
+      if (!llvm::isDigit(word.front()) &&
+          !llvm::is_contained<StringRef>({"push", "pop", "enable", "disable", "full"}, word))
+        return true;
+  }
+  return false;
+}
+
 bool usesModules(const CompilerCommand &command, StringRef text) {
   if (!mayUseModules(command))
     return false;

@@ -20,6 +20,10 @@ Reason rivalAllocator(const CompilerCommand &command);
 /// Why the command's sources cannot be rewritten, though the runtime can still check them.
 Reason whyNotRewritable(const CompilerCommand &command);
 
+/// Whether a preprocessed text has a pragma with a name that Clang would expand as a macro. It does
+/// so only while compiling, not under -E.
+bool hasMacroInPragma(llvm::StringRef text);
+
 /// Whether a preprocessed text declares or imports a module.
 bool usesModules(const CompilerCommand &command, llvm::StringRef text);
 

@@ -41,7 +41,7 @@ bool linksCxxLibraryStatically(const Compiler &compiler, const CompilerCommand &
   });
 }
 
-Words linkerOptions(const Compiler &compiler, const CompilerCommand &command) {
+Words libraryOptions(const Compiler &compiler, const CompilerCommand &command) {
   Words options;
   // The runtime refers to the C++ library only weakly, which pulls nothing from an archive.
   if (linksCxxLibraryStatically(compiler, command))
@@ -51,14 +51,28 @@ Words linkerOptions(const Compiler &compiler, const CompilerCommand &command) {
                      installedPath("lib/libheapwarden.a"), "--pop-state"});
     return options;
   }
+  append(options, {"--push-state", "-Bdynamic", "--no-as-needed",
+                   installedPath("lib/libheapwarden.so"), "--pop-state"});
+  return options;
+}
+
+/// The folder holds only a link to the runtime, so it can come first and hide no other library.
+/// Coming last, it would leave an empty entry when CMake edits the path on installation.
+Words runPathOptions(const CompilerCommand &command) {
+  Words options{"-rpath", installedPath("lib/heapwarden")};
   // Any -rpath makes the linker ignore LD_RUN_PATH.
   if (const char *runPath = std::getenv("LD_RUN_PATH");
       runPath && *runPath && !tellsLinker(command, {"-rpath", "--rpath", "-R"}))
     append(options, {"-rpath", runPath});
-  append(options,
-         {"--push-state", "-Bdynamic", "--no-as-needed", installedPath("lib/libheapwarden.so"),
-          "--pop-state", "-rpath", installedPath("lib")});
   return options;
+}
+
+Argument forLinker(const Words &options) {
+  Argument argument{.role = Role::Linker};
+  // Unlike -Wl, -Xlinker takes a path with a comma in it.
+  for (const std::string &option : options)
+    append(argument.words, {"-Xlinker", option});
+  return argument;
 }
 
 } // namespace
@@ -87,18 +101,17 @@ StringRef libraryName(const Argument &argument) {
 }
 
 void addRuntime(const Compiler &compiler, CompilerCommand &command) {
-  if (const LinkKind kind = linkKind(command);
-      kind != LinkKind::Dynamic && kind != LinkKind::Static)
+  const LinkKind kind = linkKind(command);
+  if (kind != LinkKind::Dynamic && kind != LinkKind::Static)
     return;
-  Argument runtime{.role = Role::Linker};
-  // Unlike -Wl, -Xlinker takes a path with a comma in it.
-  for (const std::string &option : linkerOptions(compiler, command))
-    append(runtime.words, {"-Xlinker", option});
+  std::vector<Argument> &arguments = command.arguments;
   // The user's archives come first, so that the operators that they replace are still pulled in.
-  const auto place = llvm::find_if(command.arguments, [](const Argument &argument) {
+  const auto place = llvm::find_if(arguments, [](const Argument &argument) {
     return isCLibrary(argument) || isCxxLibrary(argument);
   });
-  command.arguments.insert(place, std::move(runtime));
+  arguments.insert(place, forLinker(libraryOptions(compiler, command)));
+  if (kind == LinkKind::Dynamic)
+    arguments.insert(arguments.begin(), forLinker(runPathOptions(command)));
 }
 
 } // namespace heapwarden

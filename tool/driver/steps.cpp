@@ -25,8 +25,7 @@ constexpr CodeOption codeOptions[] = {
     {"-ftrivial-auto-var-init=zero", 12, 16},
     // GCC would delete a static pointer that is only written, and its block would look leaked.
     {"-fno-ipa-reference-addressable", 9, never},
-    // A tail call drops its caller from the stack, and a folded function takes another's name.
-    {"-fno-optimize-sibling-calls", 0, 0},
+    // A folded function would take another's name.
     {"-fno-ipa-icf", 5, never}};
 
 bool wantsDebugInfo(const CompilerCommand &command) {
@@ -46,11 +45,11 @@ Steps::Steps(const Compiler &compiler, CompilerCommand command)
     return argument.isCompiled() && argument.role != Role::OtherSource &&
            !argument.isPreprocessed();
   });
-  // A folder that is searched last shadows no header, and so changes no depfile.
+  // The folder holds nothing else and is searched last, so it changes no depfile.
   if (preprocesses)
-    base.arguments.push_back(
-        {.role = Role::Preprocessor,
-         .words = {"-DHEAPWARDEN_CHECKED=1", "-idirafter", installedPath("include")}});
+    base.arguments.push_back({.role = Role::Preprocessor,
+                              .words = {"-DHEAPWARDEN_CHECKED=1", "-idirafter",
+                                        installedPath("lib/heapwarden/include")}});
   addRuntime(compiler, base);
 }
 
@@ -67,11 +66,11 @@ Words Steps::originalInto(const std::string &output) const {
   return words;
 }
 
-Words Steps::originalSyntax() const {
+Words Steps::originalSyntax(const std::string &output) const {
   Words words = start();
   append(words, base.without({Role::Output, Role::Depfile, Role::StageFlag, Role::LinkerInput,
                               Role::Linker}));
-  append(words, {"-fsyntax-only", "-o", "/dev/null"});
+  append(words, {"-fsyntax-only", "-o", output});
   if (compiler.isClang())
     words.emplace_back("-Qunused-arguments");
   return words;
@@ -113,7 +112,10 @@ Words Steps::preprocess(const Argument &source) const {
     append(words, depfileOptions(source));
   if (compiler.isClang() && base.stage == Stage::Link)
     words.emplace_back("-Qunused-arguments");
-  append(words, {"-E", "-x", source.forcedLanguage, source.value});
+  // After any -x, even "none", g++ takes a .c file for C.
+  if (source.forcedLanguage != "none")
+    append(words, {"-x", source.forcedLanguage});
+  append(words, {"-E", source.value});
   return words;
 }
 
@@ -131,6 +133,14 @@ Words Steps::dialect() const {
     if (argument.role == Role::General || argument.role == Role::Preprocessor)
       append(words, argument.words);
   return words;
+}
+
+std::string Steps::textName(const Argument &source) const {
+  // GCC names its dump files after the whole name. Clang takes the name for debug information from
+  // the first line marker only if the suffix says that the file is preprocessed.
+  if (!compiler.isClang())
+    return source.value;
+  return llvm::sys::path::stem(source.value).str() + (source.isCxx() ? ".ii" : ".i");
 }
 
 void Steps::addCodeOptionDefaults(Words &words) const {
@@ -182,8 +192,10 @@ Words Steps::build(llvm::ArrayRef<std::string> texts) const {
     }
   }
   addCodeOptionOverrides(words);
+  // Older versions of Clang expand their predefined macros again in preprocessed text.
   if (replacesSources && compiler.isClang())
-    words.emplace_back("-Qunused-arguments");
+    append(words,
+           keepsPreprocessor ? Words{"-Qunused-arguments"} : Words{"-Qunused-arguments", "-undef"});
   return words;
 }
 

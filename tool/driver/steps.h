@@ -19,7 +19,7 @@ public:
   /// The same, with the output and its side files out of the way.
   Words originalInto(const std::string &output) const;
   /// The same, as far as the front end goes.
-  Words originalSyntax() const;
+  Words originalSyntax(const std::string &output) const;
   /// Whether a side file can come only from the original command.
   bool needsOriginalSideFiles() const;
 
@@ -27,6 +27,8 @@ public:
   Words preprocess(const Argument &source) const;
   RewriteRequest rewriteRequest(const Argument &source, llvm::StringRef text, bool bounds) const;
 
+  /// The file name that makes the compiler take a text for its source.
+  std::string textName(const Argument &source) const;
   /// Builds the output. `texts` are files that replace the sources in order, or none.
   Words build(llvm::ArrayRef<std::string> texts) const;
 
