@@ -1,0 +1,118 @@
+#include "tool/gate/filters.h"
+
+#include "tool/report/files.h"
+#include "tool/report/identity.h"
+#include "tool/report/json_report.h"
+#include "tool/report/merge.h"
+#include "tool/report/wording.h"
+
+#include "llvm/Support/FileSystem.h"
+
+#include <cstdlib>
+
+using llvm::Error;
+using llvm::StringRef;
+
+namespace heapwarden {
+namespace {
+
+constexpr uint64_t maxSuppressionsBytes = 16 * mebibyte;
+constexpr const char *sharedSuppressions = "/suppressions", *sharedBaseline = "/baseline";
+
+} // namespace
+
+StringRef optionIn(const char *variable, StringRef name) {
+  // The sanitizers also part options at commas and blanks, unless the value is quoted.
+  const StringRef separators = StringRef(variable) == "LSAN_OPTIONS" ? ":, \t\r\n" : ":";
+  StringRef found;
+  for (StringRef rest = std::getenv(variable); !(rest = rest.ltrim(separators)).empty();) {
+    const auto [key, after] = rest.split('=');
+    StringRef value = after.substr(0, after.find_first_of(separators));
+    rest = after.substr(value.size());
+    if (after.starts_with("'") || after.starts_with("\""))
+      std::tie(value, rest) = after.drop_front().split(after.front());
+    if (key == name)
+      found = value;
+  }
+  return found;
+}
+
+Error Filters::addSuppressions(StringRef path) {
+  llvm::Expected<std::string> text = readText(path, maxSuppressionsBytes);
+  if (!text)
+    return text.takeError();
+  suppressionsText += *text + "\n";
+  return suppressions.add(*text, path);
+}
+
+Error Filters::setBaseline(StringRef path) {
+  if (Error error = readText(path, maxReportBytes).moveInto(baselineText))
+    return error;
+  if (Error error = parseReport(baselineText, path).moveInto(baseline))
+    return error;
+  std::erase_if(baseline->findings, [](const Finding &entry) { return !entry.fails(); });
+  return Error::success();
+}
+
+Error Filters::load(const Arguments &arguments) {
+  std::vector<StringRef> paths = arguments.suppressions;
+  for (const char *variable : {"HEAPWARDEN_OPTIONS", "LSAN_OPTIONS"})
+    if (const StringRef path = optionIn(variable, "suppressions");
+        !path.empty() && !llvm::is_contained(paths, path))
+      paths.push_back(path);
+  for (StringRef path : paths)
+    if (Error error = addSuppressions(path))
+      return error;
+  return arguments.baseline.empty() ? Error::success() : setBaseline(arguments.baseline);
+}
+
+Error Filters::share(StringRef folder) const {
+  for (auto [name, text] : {std::pair<StringRef, StringRef>(sharedSuppressions, suppressionsText),
+                            {sharedBaseline, baselineText}})
+    if (!text.empty())
+      if (Error error = writeWhole((folder + name).str(),
+                                   [content = text](llvm::raw_ostream &out) { out << content; }))
+        return error;
+  return Error::success();
+}
+
+Error Filters::loadShared(StringRef folder) {
+  if (const std::string path = folder.str() + sharedSuppressions; llvm::sys::fs::exists(path))
+    if (Error error = addSuppressions(path))
+      return error;
+  const std::string path = folder.str() + sharedBaseline;
+  return llvm::sys::fs::exists(path) ? setBaseline(path) : Error::success();
+}
+
+std::vector<Finding> Filters::findingsOf(const Records &records, std::string &whyNoVerdict) {
+  Suppressions own;
+  if (Error error = own.add(records.defaultSuppressions, "__lsan_default_suppressions()"))
+    whyNoVerdict = toString(std::move(error));
+  std::vector<Finding> findings = symbolizer.findingsOf(records);
+  own.apply(findings);
+  for (Finding &finding : findings)
+    finding.suppressedByProgram = finding.status == Status::Suppressed;
+  suppress(findings);
+  return findings;
+}
+
+void Filters::judge(Report &report) const {
+  sortFindings(report.findings);
+  setFingerprints(report.findings);
+  for (Finding &finding : report.findings)
+    if (finding.message.empty())
+      finding.message = messageOf(finding);
+  report.suppressions = suppressions.uses();
+  report.hasBaseline = baseline.has_value();
+  if (!baseline)
+    return;
+  const Matches matches = matchFindings(baseline->findings, report.findings, Source::Edited);
+  for (auto [finding, entry] : llvm::zip(report.findings, matches.earlierOf))
+    if (entry && finding.fails())
+      finding.status = Status::Known;
+  for (auto [index, entry] : llvm::enumerate(baseline->findings))
+    if (!matches.occurs[index])
+      report.gone.push_back(entry);
+}
+
+} // namespace heapwarden

@@ -1,0 +1,43 @@
+// The baseline and the suppressions that a command judges by.
+#pragma once
+
+#include "tool/gate/arguments.h"
+#include "tool/report/records.h"
+#include "tool/report/suppressions.h"
+#include "tool/report/symbolizer.h"
+
+namespace heapwarden {
+
+/// The variable that names the gate's folder to checked processes.
+inline constexpr const char *gateVariable = "HEAPWARDEN_GATE";
+
+/// The value of `name` in an environment variable of the form `a=1:b=2`.
+llvm::StringRef optionIn(const char *variable, llvm::StringRef name);
+
+class Filters {
+public:
+  /// From the command line, and the files that LSAN_OPTIONS and HEAPWARDEN_OPTIONS name.
+  llvm::Error load(const Arguments &arguments);
+  /// Leaves a copy in the gate's folder, for checks that a process asks for while it runs.
+  llvm::Error share(llvm::StringRef folder) const;
+  llvm::Error loadShared(llvm::StringRef folder);
+
+  /// One process's findings, suppressed by its own list and by these. If its own list is bad,
+  /// `whyNoVerdict` says so.
+  std::vector<Finding> findingsOf(const Records &records, std::string &whyNoVerdict);
+  void suppress(std::vector<Finding> &findings) { suppressions.apply(findings); }
+
+  /// Sorts and words merged findings, and compares them with the baseline.
+  void judge(Report &report) const;
+
+private:
+  llvm::Error addSuppressions(llvm::StringRef path);
+  llvm::Error setBaseline(llvm::StringRef path);
+
+  Symbolizer symbolizer;
+  Suppressions suppressions;
+  std::string suppressionsText, baselineText;
+  std::optional<Report> baseline;
+};
+
+} // namespace heapwarden

@@ -1,0 +1,19 @@
+// Runs the user's command, and outlives what it leaves behind.
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <chrono>
+
+namespace heapwarden {
+
+/// Returns the command's status as a shell gives it. Signals sent to the gate go to the command.
+/// Descendants that outlive it get `grace` to end. `beforeStart` runs after the fork, so
+/// that the command inherits none of its effects.
+llvm::Expected<int> runProcessTree(llvm::ArrayRef<llvm::StringRef> command,
+                                   std::chrono::duration<double> grace,
+                                   llvm::function_ref<void()> beforeStart);
+
+} // namespace heapwarden

@@ -1,0 +1,13 @@
+// The command that names the line which damaged a block's guard bytes.
+#pragma once
+
+#include "tool/report/finding.h"
+
+#include "llvm/ADT/ArrayRef.h"
+
+namespace heapwarden {
+
+/// Gives each finding that can be watched `command`, under today's options and its own `watch`.
+void setWatchCommands(std::vector<Finding> &findings, llvm::ArrayRef<llvm::StringRef> command);
+
+} // namespace heapwarden

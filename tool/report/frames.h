@@ -1,0 +1,20 @@
+// What a symbolized stack says: whose code each frame is, and what a container allocated.
+#pragma once
+
+#include "tool/report/finding.h"
+
+namespace heapwarden {
+
+Origin originOf(const Frame &frame);
+bool isCLibrary(llvm::StringRef module);
+
+/// Drops the frames below `main` or a thread's start. Returns whether the stack reached them.
+bool dropStartUp(std::vector<Frame> &stack);
+
+/// Makes the stack show the rewritten site, which is exact where line tables are not.
+void anchorAtSite(Event &event, Frame site);
+
+/// Gives a block from `std::allocator` its type and container.
+void inferType(Event &event);
+
+} // namespace heapwarden

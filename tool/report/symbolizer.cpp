@@ -1,0 +1,203 @@
+#include "tool/report/symbolizer.h"
+
+#include "tool/report/files.h"
+#include "tool/report/frames.h"
+#include "tool/report/names.h"
+#include "tool/report/source_file.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/DebugInfo/Symbolize/Symbolize.h"
+#include "llvm/Object/BuildID.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <unordered_map>
+
+using llvm::StringRef;
+
+namespace heapwarden {
+namespace {
+
+constexpr size_t maxSourceLineBytes = 400;
+
+StringRef known(const std::string &name) {
+  return name == llvm::DILineInfo::BadString ? StringRef() : StringRef(name);
+}
+
+} // namespace
+
+class Symbolizer::Modules {
+public:
+  /// The frames at one address, inlined ones first.
+  const std::vector<Frame> &framesAt(const ModuleRecord &record, uint64_t address) {
+    Module &module = open(record);
+    auto [entry, isNew] = module.frames.try_emplace(address);
+    std::vector<Frame> &frames = entry->second;
+    if (!isNew)
+      return frames;
+    if (module.isTheOneThatRan)
+      frames = lookUp(record.path, address);
+    if (frames.empty())
+      frames.emplace_back();
+    for (Frame &frame : frames) {
+      frame.module = record.path;
+      frame.address = address;
+      frame.origin = originOf(frame);
+    }
+    return frames;
+  }
+
+  StringRef variableAt(const ModuleRecord &record, uint64_t address) {
+    if (!open(record).isTheOneThatRan)
+      return "";
+    const std::optional<llvm::DIGlobal> global = llvm::expectedToOptional(
+        symbolizer.symbolizeData(record.path.str(), {address, undefinedSection}));
+    return global && address - global->Start < global->Size ? intern(known(global->Name)) : "";
+  }
+
+  /// Whether a source file is newer than the module that it went into.
+  bool isNewer(const SourceFile &source, StringRef module) const {
+    const auto found = buildTimes.find(module);
+    return found != buildTimes.end() && source.modified() > found->second;
+  }
+
+  uint32_t statementAt(const Frame &frame) {
+    auto [entry, isNew] = statements.try_emplace({frame.module, frame.file, frame.line});
+    if (isNew)
+      if (const SourceFile *source = SourceFile::open(frame.file);
+          source && !isNewer(*source, frame.module))
+        entry->second = source->statementDigest(frame.line);
+    return entry->second;
+  }
+
+  /// A path as the compiler saw it, from `folder`. It stays relative if that leads nowhere.
+  StringRef realPath(StringRef folder, StringRef path) {
+    StringRef &real = realPaths[{folder, intern(path)}];
+    if (real.empty() && !path.empty()) {
+      const std::string resolved = resolve(folder, path);
+      real = intern(path.starts_with("/") || llvm::sys::fs::exists(resolved) ? resolved : path);
+    }
+    return real;
+  }
+
+private:
+  static constexpr uint64_t undefinedSection = llvm::object::SectionedAddress::UndefSection;
+
+  struct Module {
+    bool isTheOneThatRan = false;
+    std::unordered_map<uint64_t, std::vector<Frame>> frames;
+  };
+
+  Module &open(const ModuleRecord &record) {
+    auto [entry, isNew] = modules.try_emplace({record.path, record.buildId});
+    llvm::sys::fs::file_status status;
+    if (!isNew || llvm::sys::fs::status(record.path, status) || !is_regular_file(status))
+      return entry->second;
+    buildTimes[record.path] = status.getLastModificationTime();
+    if (auto file =
+            llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(record.path)))
+      entry->second.isTheOneThatRan = record.buildId.equals_insensitive(
+          llvm::toHex(llvm::object::getBuildID(file->getBinary())));
+    return entry->second;
+  }
+
+  std::vector<Frame> lookUp(StringRef module, uint64_t address) {
+    const std::optional<llvm::DIInliningInfo> found = llvm::expectedToOptional(
+        symbolizer.symbolizeInlinedCode(module.str(), {address, undefinedSection}));
+    std::vector<Frame> frames;
+    for (unsigned index = 0; found && index < found->getNumberOfFrames(); ++index) {
+      const llvm::DILineInfo &info = found->getFrame(index);
+      Frame &frame = frames.emplace_back();
+      frame.function = intern(known(info.FunctionName));
+      frame.line = info.Line;
+      // Without line tables, the symbol table may still give a bare file name.
+      if (info.Line != 0 || StringRef(info.FileName).contains('/'))
+        frame.file = realPath(currentFolder(), known(info.FileName));
+    }
+    return frames;
+  }
+
+  /// It asks no debuginfod server unless it is given a fetcher that does.
+  llvm::symbolize::LLVMSymbolizer symbolizer;
+  std::map<std::pair<StringRef, StringRef>, Module> modules;
+  llvm::DenseMap<StringRef, llvm::sys::TimePoint<>> buildTimes;
+  llvm::DenseMap<std::pair<StringRef, StringRef>, StringRef> realPaths;
+  llvm::DenseMap<std::tuple<StringRef, StringRef, unsigned>, uint32_t> statements;
+};
+
+Symbolizer::Symbolizer() : modules(std::make_unique<Modules>()) {}
+Symbolizer::~Symbolizer() = default;
+
+static ModuleRecord moduleOf(const Records &records, uint64_t id) {
+  const auto found = records.modules.find(id);
+  return found == records.modules.end() ? ModuleRecord() : found->second;
+}
+
+/// The frames without the C library's outermost ones, whose debug information is slow to load.
+static auto withoutStartUp(const EventRecord &record, const Records &records) {
+  llvm::ArrayRef frames = record.frames;
+  const auto inCLibrary = [&](size_t fromEnd) {
+    return frames.size() > fromEnd + 1 &&
+           isCLibrary(moduleOf(records, frames[frames.size() - 1 - fromEnd].first).path);
+  };
+  // Under the main thread's lies `_start`; a thread's end in two of the library's own.
+  if (record.event.cut || !inCLibrary(1) || !(inCLibrary(0) || inCLibrary(2)))
+    return frames;
+  do
+    frames = frames.drop_back();
+  while (inCLibrary(0));
+  return frames;
+}
+
+Event Symbolizer::symbolize(const EventRecord &record, const Records &records) {
+  Event event = record.event;
+  event.type = readable(event.type);
+  const auto frames = withoutStartUp(record, records);
+  for (auto [module, address] : frames)
+    for (const Frame &frame : modules->framesAt(moduleOf(records, module), address))
+      if (!stem(frame.function).starts_with("__heapwarden") &&
+          !qualifiedName(frame.function).starts_with("__heapwarden"))
+        event.stack.push_back(frame);
+  event.cut = !dropStartUp(event.stack) && frames.size() == record.frames.size();
+
+  Frame site;
+  if (auto [file, line] = record.site.rsplit(':'); !line.getAsInteger(10, site.line)) {
+    site.file = modules->realPath(records.cwd, file);
+    site.origin = record.inSystemHeader ? Origin::System : originOf(site);
+    anchorAtSite(event, site);
+  }
+  inferType(event);
+
+  for (Frame &frame : event.stack)
+    if (frame.origin == Origin::User)
+      frame.statement = modules->statementAt(frame);
+  if (const Frame *place = event.place(); place && place->origin == Origin::User)
+    if (const SourceFile *source = SourceFile::open(place->file)) {
+      StringRef line = source->line(place->line).take_front(maxSourceLineBytes).rtrim();
+      line.consume_front("\xEF\xBB\xBF");
+      event.source = line;
+      event.fileDigest = source->digest();
+      event.changedSinceBuild = modules->isNewer(*source, place->module);
+    }
+  return event;
+}
+
+std::vector<Finding> Symbolizer::findingsOf(const Records &records) {
+  std::vector<Finding> findings;
+  findings.reserve(records.findings.size());
+  for (const FindingRecord &record : records.findings) {
+    Finding &finding = findings.emplace_back(record.finding);
+    for (Role role : roles)
+      if (record.events[role])
+        finding.events[role] = symbolize(records.events.at(record.events[role]), records);
+    if (record.module) {
+      const ModuleRecord module = moduleOf(records, record.module);
+      finding.module = module.path;
+      if (finding.facts.offset)
+        finding.symbol = modules->variableAt(module, *finding.facts.offset);
+    }
+  }
+  return findings;
+}
+
+} // namespace heapwarden

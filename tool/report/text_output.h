@@ -1,0 +1,39 @@
+// Findings as a compiler's diagnostics.
+#pragma once
+
+#include "tool/report/groups.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+namespace heapwarden {
+
+class TextPrinter {
+public:
+  /// Paths are shown relative to `folder`.
+  TextPrinter(llvm::raw_ostream &out, llvm::StringRef folder, bool colour)
+      : out(out), folder(folder), colour(colour) {}
+
+  void printGroup(const Group &group, bool withCommands);
+  /// The new findings, what the filters did, and the summary line.
+  void printReport(const Report &report);
+  /// "heapwarden: SEVERITY: text".
+  void printMessage(llvm::StringRef severity, llvm::StringRef text);
+  void printSummary(llvm::StringRef text);
+
+private:
+  void printFinding(const Group &group, bool isOwned);
+  void printHeading(const Frame *place, llvm::StringRef severity, llvm::StringRef text);
+  void printSource(const Event &event, llvm::StringRef advice);
+  void printStack(const Event &event, bool withPlace);
+  void printOtherPaths(const Group &group);
+  void printFilters(const Report &report);
+  std::string styled(llvm::StringRef style, llvm::StringRef text) const;
+  llvm::raw_ostream &line() { return out.indent(indent); }
+
+  llvm::raw_ostream &out;
+  llvm::StringRef folder;
+  bool colour;
+  unsigned indent = 0;
+};
+
+} // namespace heapwarden
