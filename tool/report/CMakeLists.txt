@@ -21,3 +21,5 @@ add_library(heapwarden-report STATIC
   verdict.cpp
   wording.cpp)
 target_link_libraries(heapwarden-report PUBLIC heapwarden-llvm)
+# GCC 12 wrongly warns about "text" + std::string in C++20 (its bug 105329).
+target_compile_options(heapwarden-report PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)

@@ -44,8 +44,9 @@ llvm::Expected<std::string> readBytes(fs::file_t file, uint64_t limit) {
 
 /// Devices and pipes are written in place: renaming would replace the node itself.
 bool isStream(StringRef path) {
+  fs::file_status status;
   return path == "-" || path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
-         fs::is_other(path);
+         (!fs::status(path, status) && is_other(status));
 }
 
 std::error_code finish(llvm::raw_fd_ostream &out) {

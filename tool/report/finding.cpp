@@ -1,6 +1,7 @@
 #include "tool/report/finding.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/StringSaver.h"
 
 namespace heapwarden {

@@ -3,6 +3,7 @@
 #include "tool/report/names.h"
 
 #include "llvm/ADT/Hashing.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallSet.h"
 
 namespace heapwarden {
