@@ -1,0 +1,38 @@
+// Judging an access to the heap before it happens, or at the fault that it causes.
+#pragma once
+
+#include "runtime/heap/block.h"
+#include "runtime/stack/unwinder.h"
+
+namespace heapwarden {
+
+using Extent = Range;
+
+/// The bytes that a pointer may reach: those of the block in whose slot it lies, none if that
+/// block has been released, and all if it lies outside the heap. Takes no lock.
+inline Extent extentOf(Address base) {
+  const Block block = blockAt(base);
+  if (block.record.inUse())
+    return block.bytes();
+  return block ? Extent{block.user, block.user} : Extent{0, ~Address{0}};
+}
+
+enum class Access : bool { Read, Write };
+
+struct BadAccess {
+  /// Empty where only the start is known.
+  Range bytes;
+  Access access;
+  /// A value of `seen_by` in docs/records.md.
+  const char *seenBy;
+  /// String literals, or null: "path:line", and the name of the library function.
+  const char *site = nullptr;
+  const char *call = nullptr;
+};
+
+/// Reports an access outside the extent of `block`, which is blockAt(base), as an overrun, an
+/// underrun or a use after free. Whatever traces it leaves in that block are then no finding.
+/// `from` is thisCaller().frame() in the function that the program called.
+void reportAccess(Block block, const BadAccess &bad, Frame from);
+
+} // namespace heapwarden

@@ -1,0 +1,199 @@
+#include "runtime/check/damage.h"
+
+#include "runtime/check/guard_pages.h"
+#include "runtime/finding/finding.h"
+
+namespace heapwarden {
+namespace {
+
+/// An overrun is followed across at most this many slots without a chunk.
+constexpr unsigned mostEmptySlots = 1024;
+
+uint32_t tagOf(const Block &block) { return eventWithId(block.record[Record::origin]).tag; }
+
+/// A fenced block has room before its header, which serves as a longer front guard.
+Range frontPadOf(const Block &block) {
+  constexpr size_t mostBytes = 512;
+  const Address start = block.user - Chunk::headBytes;
+  if (block.span->kind != SpanKind::Fenced || !block.record.inUse())
+    return {start, start};
+  return {std::max(block.span->inner.begin, start - mostBytes), start};
+}
+
+Address firstDamageInPad(const Block &block) {
+  const Range pad = frontPadOf(block);
+  const auto *bytes = pointerTo<uint8_t>(pad.begin);
+  const auto *found =
+      std::find_if(bytes, bytes + pad.size(), [](uint8_t byte) { return byte != guardByte; });
+  return addressOf(found) == pad.end ? 0 : addressOf(found);
+}
+
+bool isIntact(const Block &block) {
+  if (!block || block.span->sealed)
+    return true;
+  if (!block.record.inUse())
+    return block.chunk().releasedIsIntact();
+  return block.chunk().frameIsIntact(tagOf(block)) && !firstDamageInPad(block);
+}
+
+/// Which parts of one chunk are damaged.
+class Evidence {
+public:
+  explicit Evidence(const Block &block) : block(block), chunk(block.chunk()), tag(tagOf(block)) {}
+
+  Address firstIn(Range bytes) const {
+    for (Address at = bytes.begin; at < bytes.end; ++at)
+      if (chunk.isDamagedAt(at, block.record.inUse(), tag))
+        return at;
+    return 0;
+  }
+
+  Address inHead() const { return firstIn({chunk.start(), chunk.user}); }
+  Address inTail() const { return firstIn({chunk.user + chunk.size, chunk.end}); }
+  bool atTop() const { return firstIn({chunk.start(), chunk.start() + Chunk::cookieBytes}); }
+  bool atBottom() const { return firstIn({chunk.end - Chunk::cookieBytes, chunk.end}); }
+  /// A write that comes out of the user data hits these bytes first.
+  bool justAfterData() const {
+    return firstIn({chunk.guard().begin, std::min(chunk.guard().begin + 4, chunk.end)});
+  }
+  bool justBeforeData() const { return firstIn({chunk.user - Chunk::frontGuardBytes, chunk.user}); }
+
+  Address inReleasedData() const {
+    const Address capEnd = std::min(chunk.user + Chunk::fillCap, chunk.end);
+    const Address first = firstIn({chunk.user, capEnd});
+    return first ? first : firstIn({std::max(capEnd, chunk.end - 32), chunk.end});
+  }
+
+private:
+  const Block &block;
+  Chunk chunk;
+  uint32_t tag;
+};
+
+enum class Side { Before, After };
+
+/// The nearest chunk on that side, in the same stretch of memory.
+Block neighbourOf(Block block, Side side) {
+  for (unsigned slots = 0; slots < mostEmptySlots && block.span->kind != SpanKind::Fenced;
+       ++slots) {
+    Span &span = *block.span;
+    const size_t index = block.index();
+    if (side == Side::Before ? index > 0 : index + 1 < span.slotCount) {
+      block = Block(span, side == Side::Before ? index - 1 : index + 1);
+    } else if (Span *other = spanAt(side == Side::Before ? span.pages.begin - 1 : span.pages.end);
+               other && other->kind != SpanKind::Fenced) {
+      block = Block(*other, side == Side::Before ? other->slotCount - 1 : 0);
+    } else {
+      break;
+    }
+    if (block)
+      return block;
+  }
+  return {};
+}
+
+/// A damaged chunk may only have been in the way of its neighbour's overrun or underrun.
+Block culpritFor(const Block &damaged) {
+  Block culprit = damaged;
+  for (Block block = damaged; Evidence(block).atTop();) {
+    block = neighbourOf(block, Side::Before);
+    if (!block || !Evidence(block).atBottom())
+      break;
+    if (Evidence(block).justAfterData())
+      culprit = block;
+  }
+  const Evidence evidence(damaged);
+  if (culprit.user == damaged.user && evidence.atBottom() && !evidence.justAfterData())
+    if (const Block after = neighbourOf(damaged, Side::After);
+        after && Evidence(after).atTop() && Evidence(after).justBeforeData())
+      return after;
+  return culprit;
+}
+
+void reportDamage(Kind kind, const Block &block, Address firstByte) {
+  Finding finding(kind, block);
+  finding.add("offset", static_cast<int64_t>(firstByte - block.user));
+  finding.addWord("access", "write");
+  finding.addWord("seen_by", "guard-bytes");
+  finding.add("watch", finding.allocated->stack->root->fingerprint);
+  finding.drawn = &block;
+  report(finding);
+}
+
+void accuse(const Block &culprit) {
+  const Evidence evidence(culprit);
+  if (culprit.record[Record::reported])
+    return;
+  if (!culprit.record.inUse()) {
+    reportDamage(Kind::UseAfterFree, culprit, firstDamagedByte(culprit));
+    return;
+  }
+  if (const Address first = firstDamagedByte(culprit); first && first < culprit.user)
+    reportDamage(Kind::Underrun, culprit, first);
+  if (const Address first = evidence.inTail())
+    reportDamage(Kind::Overrun, culprit, first);
+}
+
+/// Repairs the chunks that the culprit's write ran on into, so that they accuse nobody.
+void repairTrampled(Block block, Side side) {
+  const auto leaves = [side](const Block &at) {
+    return side == Side::After ? Evidence(at).atBottom() : Evidence(at).atTop();
+  };
+  const auto enters = [side](const Block &at) {
+    return side == Side::After ? Evidence(at).atTop() : Evidence(at).atBottom();
+  };
+  for (bool runsOn = leaves(block); runsOn;) {
+    block = neighbourOf(block, side);
+    if (!block || !enters(block))
+      return;
+    runsOn = leaves(block);
+    repair(block);
+  }
+}
+
+[[gnu::cold]] void investigate(const Block &damaged) {
+  const Block culprit = culpritFor(damaged);
+  accuse(culprit);
+  repairTrampled(culprit, Side::After);
+  if (Evidence(culprit).justBeforeData())
+    repairTrampled(culprit, Side::Before);
+  repair(culprit);
+  if (!isIntact(damaged)) {
+    accuse(damaged);
+    repair(damaged);
+  }
+}
+
+} // namespace
+
+bool inspect(const Block &block) {
+  if (isIntact(block))
+    return false;
+  investigate(block);
+  return true;
+}
+
+Address firstDamagedByte(const Block &block) {
+  const Evidence evidence(block);
+  const bool inUse = block.record.inUse();
+  for (const Address first : {firstDamageInPad(block), inUse ? 0 : evidence.inReleasedData(),
+                              evidence.inHead(), evidence.inTail()})
+    if (first)
+      return first;
+  return 0;
+}
+
+void repair(const Block &block) {
+  const WatchPause pause(*block.span);
+  if (!block.record.inUse()) {
+    block.chunk().writeReleased();
+    return;
+  }
+  const Range pad = frontPadOf(block);
+  memset(pointerTo(pad.begin), guardByte, pad.size());
+  block.chunk().writeFrame(tagOf(block));
+}
+
+void beforeRecycling(const Block &block) { inspect(block); }
+
+} // namespace heapwarden

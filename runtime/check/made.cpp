@@ -1,0 +1,72 @@
+// Tying a new-expression, or a call in rewritten code, to its block.
+#include "runtime/check/epoch.h"
+#include "runtime/check/expressions.h"
+#include "runtime/check/host_allocator.h"
+#include "runtime/check/pool_objects.h"
+
+namespace heapwarden {
+namespace {
+
+/// Whether the expression's result is the whole block, not a part of a pool that it holds.
+bool fillsBlock(const Block &block, Address pointer, const Action &action) {
+  const size_t offset = pointer - block.user;
+  const size_t elementBytes = action.typeSize();
+  if (action.form() == __heapwarden_form_new)
+    return offset == 0 && block.size == elementBytes;
+  if (offset == 0)
+    return elementBytes && block.size % elementBytes == 0;
+  return offset >= sizeof(size_t) && offset <= block.size && std::has_single_bit(offset) &&
+         pointerTo<size_t>(pointer)[-1] * elementBytes == block.size - offset;
+}
+
+void refine(const Block &block, const Action &action) {
+  Event &origin = eventWithId(block.record[Record::origin]);
+  Record record = block.record.with(Record::origin, refineEvent(origin, action).id);
+  // A class may keep a deleted object's block, and hand it out again.
+  if (block.state() != State::Live)
+    record = record.with(Record::state, State::Live).with(Record::epoch, epochForNewBlock());
+  block.slot->store(record);
+}
+
+void distrustType(const Block &block) {
+  if (block.record.inUse() && !block.record[Record::holdsPool])
+    block.slot->replace(block.record, block.record.with(Record::holdsPool, true));
+}
+
+void notePlacement(const Block &block, Address pointer, const Action &action) {
+  takePoolObject(pointer);
+  if (!block.record.inUse())
+    return;
+  const Event &origin = eventWithId(block.record[Record::origin]);
+  if (origin.isNewExpression() && pointer == block.user + origin.action.countBytes() &&
+      origin.action.type != action.type)
+    distrustType(block);
+}
+
+} // namespace
+
+void noteMadeInGeneral(Address pointer, const Action &action, Caller caller) {
+  const Block block = blockAt(pointer);
+  if (action.form() == __heapwarden_form_placement_new)
+    return notePlacement(block, pointer, action);
+  // A constructor may have deleted its own object.
+  if (hostAllocator || block.state() == State::Released)
+    return;
+  const Family family = familyOf(action.form());
+  const Event *origin = block ? &eventWithId(block.record[Record::origin]) : nullptr;
+  if (family == Family::Malloc) {
+    if (block.state() == State::Live && pointer == block.user && !origin->isNewExpression())
+      refine(block, action);
+    return;
+  }
+  const bool isFreeToClaim =
+      origin && !block.record[Record::holdsPool] &&
+      (!origin->isNewExpression() || block.state() != State::Live ||
+       (origin->family == family && origin->action.typeSize() == action.typeSize()));
+  if (isFreeToClaim && fillsBlock(block, pointer, action))
+    return refine(block, action.withCountBytes(pointer - block.user));
+  distrustType(block);
+  rememberPoolObject(pointer, ThreadLease().eventOf(caller, action));
+}
+
+} // namespace heapwarden

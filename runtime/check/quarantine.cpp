@@ -1,0 +1,100 @@
+#include "runtime/check/quarantine.h"
+
+#include "runtime/check/thread_state.h"
+#include "runtime/heap/large.h"
+#include "runtime/heap/runs.h"
+#include "runtime/os/lock.h"
+
+namespace heapwarden {
+namespace {
+
+size_t bytesHeldBy(const Span &span) {
+  return span.kind == SpanKind::Run ? span.slotBytes : span.pages.size();
+}
+
+void recycle(const Block &block) {
+  if (block.span->kind != SpanKind::Run) {
+    recycleLarge(*block.span);
+    return;
+  }
+  const FreeSlot slot = slotOf(block);
+  returnSlots({&slot, 1});
+}
+
+class Queue {
+public:
+  constexpr Queue(size_t mostBlocks, size_t mostBytes)
+      : capacity(mostBlocks), mostBytes(mostBytes) {}
+
+  void add(const Block &block) {
+    const size_t bytes = bytesHeldBy(*block.span);
+    while (bytes <= mostBytes) {
+      if (tryPush(block, bytes))
+        return;
+      if (!recycleOldest())
+        break;
+    }
+    recycle(block);
+  }
+
+  bool recycleOldest() {
+    Block oldest;
+    {
+      const Locked locked(Lock::Quarantine);
+      if (front == back)
+        return false;
+      oldest = blockAt(users[front++ % capacity]);
+      heldBytes -= bytesHeldBy(*oldest.span);
+    }
+    recycle(oldest);
+    return true;
+  }
+
+private:
+  bool tryPush(const Block &block, size_t bytes) {
+    const Locked locked(Lock::Quarantine);
+    if (!users)
+      users = static_cast<Address *>(allocatePermanent(capacity * sizeof(Address)));
+    if (!users || back - front == capacity || heldBytes + bytes > mostBytes)
+      return false;
+    users[back++ % capacity] = block.user;
+    heldBytes += bytes;
+    return true;
+  }
+
+  const size_t capacity;
+  const size_t mostBytes;
+  Address *users = nullptr;
+  size_t front = 0;
+  size_t back = 0;
+  size_t heldBytes = 0;
+};
+
+/// One for each kind of span, so that large blocks do not push out small ones. Sealed blocks hold
+/// little but addresses, and so can wait longest.
+constinit Queue smallBlocks(16384, 2 * mebibyte);
+constinit Queue singles(32, 512 * kibibyte);
+constinit Queue mappings(2, 4 * mebibyte);
+constinit Queue sealed(1024, 48 * mebibyte);
+
+} // namespace
+
+void quarantine(const Block &released) {
+  const SpanKind kind = released.span->kind;
+  Queue &queue = kind == SpanKind::Run      ? smallBlocks
+                 : kind == SpanKind::Single ? singles
+                 : kind == SpanKind::Mapped ? mappings
+                                            : sealed;
+  queue.add(released);
+}
+
+bool releaseIdleMemory(size_t topPad) {
+  bool released = false;
+  for (Queue *queue : {&smallBlocks, &singles, &mappings, &sealed})
+    while (queue->recycleOldest())
+      released = true;
+  flushSlotCaches();
+  return trimHeap(topPad) || released;
+}
+
+} // namespace heapwarden

@@ -1,0 +1,115 @@
+#include "runtime/check/release_faults.h"
+
+#include "runtime/finding/finding.h"
+#include "runtime/finding/region.h"
+#include "runtime/os/peek.h"
+
+namespace heapwarden {
+namespace {
+
+bool hasDestructor(const Event &event) { return event.action.has(__heapwarden_has_destructor); }
+
+Event &originOf(const Block &block) { return eventWithId(block.record[Record::origin]); }
+
+void blameFor(const Block &block, uint32_t finding) {
+  if (block.state() != State::Live)
+    return;
+  Event &origin = originOf(block);
+  block.slot->replace(
+      block.record,
+      block.record.with(Record::origin, refineEvent(origin, origin.action, finding).id));
+}
+
+/// If the blocks that these bytes point to turn out to be leaks, the finding is why.
+void blameForMembers(Range bytes, uint32_t finding) {
+  for (Address at = roundUp(bytes.begin, sizeof at); at + sizeof at <= bytes.end; at += sizeof at) {
+    const Address word = peek(at);
+    if (const Block member = blockAt(word); member.bytes().contains(word) && !bytes.contains(word))
+      blameFor(member, finding);
+  }
+}
+
+size_t objectsIn(const Block &block) {
+  return arrayShapeOf(block).value_or(ArrayShape{0, 1}).elements;
+}
+
+void reportSkipping(Finding &finding, const Block &block, Event &release,
+                    size_t destructorsSkipped) {
+  finding.released = &release;
+  if (destructorsSkipped)
+    finding.add("destructors_skipped", static_cast<int64_t>(destructorsSkipped));
+  const uint32_t id = report(finding);
+  if (destructorsSkipped && block)
+    blameForMembers(block.bytes(), id);
+}
+
+Finding wrongType(const Block &block, const char *cause) {
+  Finding finding(Kind::WrongTypeDelete, block);
+  finding.addWord("cause", cause);
+  return finding;
+}
+
+} // namespace
+
+void reportReleaseOfNoBlock(const Block &block, Address pointer, Event &release) {
+  // A delete-expression's operand may be a base inside the object, or follow an array count.
+  const bool isSecond = block && (pointer == block.user || release.family != Family::Malloc);
+  Finding finding = block ? Finding(isSecond ? Kind::DoubleFree : Kind::InvalidFree, block)
+                          : Finding(Kind::InvalidFree);
+  finding.released = &release;
+  if (block && !isSecond) {
+    finding.add("offset", static_cast<int64_t>(pointer - block.user));
+  } else if (!block && !isKnown(finding)) {
+    const Region region = regionOf(pointer);
+    finding.addWord("region", region.name);
+    if (region.thread)
+      finding.add("thread", region.thread);
+    if ((finding.module = region.module))
+      finding.add("offset", static_cast<int64_t>(pointer - region.module->bias));
+  }
+  report(finding);
+}
+
+void reportReleaseInside(const Block &block, Address pointer, Event &release) {
+  const Event &origin = originOf(block);
+  const bool isBase = origin.family == Family::New && release.family == Family::New &&
+                      origin.action.has(__heapwarden_is_class) &&
+                      release.action.has(__heapwarden_is_class) && block.bytes().contains(pointer);
+  Finding finding = isBase ? wrongType(block, "second-base") : Finding(Kind::InvalidFree, block);
+  finding.released = &release;
+  finding.add("offset", static_cast<int64_t>(pointer - block.user));
+  if (isBase && hasDestructor(origin))
+    finding.add("destructors_skipped", 1);
+  blameFor(block, report(finding));
+}
+
+void reportMismatch(const Block &block, Address pointer, Event &origin, Event &release) {
+  Finding finding =
+      block ? Finding(Kind::MismatchedDealloc, block) : Finding(Kind::MismatchedDealloc);
+  finding.allocated = &origin;
+  if (block && pointer != block.user)
+    finding.add("offset", static_cast<int64_t>(pointer - block.user));
+  const size_t objects = block && hasDestructor(origin) ? objectsIn(block) : 0;
+  // Of the wrong forms, only `delete` gets as far as running one destructor.
+  reportSkipping(finding, block, release, objects - (objects && release.family == Family::New));
+}
+
+void reportWrongType(const Block &block, Event &release, const char *cause) {
+  Finding finding = wrongType(block, cause);
+  reportSkipping(finding, block, release, hasDestructor(originOf(block)) ? objectsIn(block) : 0);
+}
+
+void reportWrongSize(const Block &block, Event &release, size_t size) {
+  Finding finding = wrongType(block, "size");
+  finding.add("released_size", static_cast<int64_t>(size));
+  reportSkipping(finding, block, release, 0);
+}
+
+void reportWrongAlignment(const Block &block, Event &release, size_t alignment) {
+  Finding finding = wrongType(block, "alignment");
+  finding.add("alignment", static_cast<int64_t>(originOf(block).call->action.alignment()));
+  finding.add("released_alignment", static_cast<int64_t>(alignment));
+  reportSkipping(finding, block, release, 0);
+}
+
+} // namespace heapwarden

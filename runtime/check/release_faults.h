@@ -1,0 +1,24 @@
+// One reporter for each way in which a release can be wrong.
+#pragma once
+
+#include "runtime/heap/block.h"
+#include "runtime/stack/event.h"
+
+namespace heapwarden {
+
+/// `block` is blockAt(pointer), which is released or absent: a double or an invalid free.
+[[gnu::cold]] void reportReleaseOfNoBlock(const Block &block, Address pointer, Event &release);
+
+/// The pointer is not where the block starts. The block stays allocated.
+[[gnu::cold]] void reportReleaseInside(const Block &block, Address pointer, Event &release);
+
+/// `block` is absent for an object in a class's pool.
+[[gnu::cold]] void reportMismatch(const Block &block, Address pointer, Event &origin,
+                                  Event &release);
+
+/// `cause` is one of those in docs/records.md.
+[[gnu::cold]] void reportWrongType(const Block &block, Event &release, const char *cause);
+[[gnu::cold]] void reportWrongSize(const Block &block, Event &release, size_t size);
+[[gnu::cold]] void reportWrongAlignment(const Block &block, Event &release, size_t alignment);
+
+} // namespace heapwarden

@@ -1,0 +1,155 @@
+// Judging a delete-expression before any destructor runs or an array count is read. Whatever is in
+// doubt here is left to the release function, which sees what really becomes of the memory.
+#include "runtime/check/expressions.h"
+#include "runtime/check/pool_objects.h"
+#include "runtime/check/release.h"
+#include "runtime/check/release_faults.h"
+
+#include <utility>
+
+namespace heapwarden {
+namespace {
+
+struct UnplacedRelease {
+  /// Inverted, or the leak scan would take it for a reference.
+  Address pointer = 0;
+  Event *event = nullptr;
+};
+constinit thread_local UnplacedRelease unplaced;
+
+bool has(const Event &event, __heapwarden_flag flag) { return event.action.has(flag); }
+
+bool expectsArrayCount(const Event &release) {
+  return release.family == Family::NewArray && has(release, __heapwarden_has_destructor);
+}
+
+bool haveSameType(const Event &origin, const Event &release) {
+  const bool areClasses = has(origin, __heapwarden_is_class) && has(release, __heapwarden_is_class);
+  return origin.action.typeSize() == release.action.typeSize() &&
+         has(origin, __heapwarden_is_class) == has(release, __heapwarden_is_class) &&
+         (!areClasses || origin.typeKey == release.typeKey || !origin.typeKey || !release.typeKey);
+}
+
+/// Whether the runtime's operator delete is certain to be given this very pointer.
+bool reachesOurOperator(const Event &release) {
+  return operatorsAreOurs && has(release, __heapwarden_global_delete) &&
+         !has(release, __heapwarden_has_virtual_destructor);
+}
+
+/// The cause of a wrong-type-delete, or null. The two expressions are of one family.
+const char *wrongTypeCause(const Event &origin, const Event &release) {
+  const bool isArray = release.family == Family::NewArray;
+  if (has(release, __heapwarden_is_void))
+    return "void";
+  if (!release.action.typeSize() || haveSameType(origin, release))
+    return nullptr;
+  if (!isArray &&
+      (has(release, __heapwarden_has_virtual_destructor) || has(release, __heapwarden_may_destroy)))
+    return nullptr;
+  const bool areClasses = has(origin, __heapwarden_is_class) && has(release, __heapwarden_is_class);
+  const bool sizesDiffer = origin.action.typeSize() != release.action.typeSize();
+  if (!has(origin, __heapwarden_has_destructor) && !(areClasses && sizesDiffer))
+    return nullptr;
+  return isArray ? "array-through-base" : "base";
+}
+
+/// After a finding: lets the release go ahead, or, if it would read a count or step through the
+/// elements wrongly, releases the block without it.
+bool excuse(Address pointer, Event &release) {
+  const Block block = blockAt(pointer);
+  if (expectsArrayCount(release)) {
+    retire(block, release);
+    return false;
+  }
+  announce(block, State::Excused, release);
+  return true;
+}
+
+bool judgePoolObject(Address pointer, Event &origin, Event &release) {
+  if (origin.family == release.family) {
+    release.hasMatched = true;
+    return true;
+  }
+  if (!haveSameType(origin, release))
+    return true;
+  reportMismatch({}, pointer, origin, release);
+  // With a count in play, the class's operator would be given an address that it never handed out.
+  return !has(origin, __heapwarden_has_destructor);
+}
+
+/// `pointer` is what the block's own new-expression returned.
+bool judgeWholeObject(const Block &block, Address pointer, Event &origin, Event &release) {
+  if (origin.family != release.family) {
+    if (!haveSameType(origin, release) && !reachesOurOperator(release)) {
+      announce(block, State::Releasing, release);
+      return true;
+    }
+    reportMismatch(block, pointer, origin, release);
+    return excuse(pointer, release);
+  }
+  if (const char *cause = wrongTypeCause(origin, release)) {
+    reportWrongType(block, release, cause);
+    return excuse(pointer, release);
+  }
+  if (!release.hasMatched)
+    release.hasMatched = true;
+  announce(block, State::Releasing, release);
+  return true;
+}
+
+bool judgeStartOfBlock(const Block &block, Event &origin, Event &release) {
+  if (expectsArrayCount(release)) {
+    // No allocator leaves room for a count before its own block.
+    if (origin.served == Family::NewArray &&
+        !(origin.isNewExpression() && origin.family == Family::New))
+      reportWrongType(block, release, "array-through-base");
+    else
+      reportMismatch(block, block.user, origin, release);
+    return excuse(block.user, release);
+  }
+  if (!release.hasMatched && origin.family == release.family)
+    release.hasMatched = true;
+  announce(block, State::Releasing, release);
+  return true;
+}
+
+} // namespace
+
+bool judgeExpression(Address pointer, Event &release) {
+  const Block block = blockAt(pointer);
+  if (block.state() == State::Released) {
+    reportReleaseOfNoBlock(block, pointer, release);
+    return false;
+  }
+  const bool isDelete = release.family != Family::Malloc;
+  const bool mayBeInPool = !block || block.record[Record::holdsPool];
+  if (Event *origin = isDelete && mayBeInPool ? takePoolObject(pointer) : nullptr)
+    return judgePoolObject(pointer, *origin, release);
+  // This is the operator beneath an expression that has been judged.
+  if (block.state() > State::Live)
+    return true;
+
+  if (block) {
+    Event &origin = eventWithId(block.record[Record::origin]);
+    const bool isTyped = isDelete && origin.isNewExpression() && !mayBeInPool;
+    const bool isFirst = pointer == block.user + (isTyped ? origin.action.countBytes() : 0);
+    const bool isVirtualBase = origin.family == Family::New && release.family == Family::New &&
+                               has(release, __heapwarden_has_virtual_destructor);
+    if (isTyped && (isFirst || isVirtualBase) &&
+        (pointer != block.user || !expectsArrayCount(release)))
+      return judgeWholeObject(block, pointer, origin, release);
+    if (pointer == block.user)
+      return judgeStartOfBlock(block, origin, release);
+  } else if (isDelete && reachesOurOperator(release)) {
+    reportReleaseOfNoBlock(block, pointer, release);
+    return false;
+  }
+  unplaced = {~pointer, &release};
+  return true;
+}
+
+Event *takeUnplacedRelease(Address pointer) {
+  return unplaced.pointer == ~pointer ? std::exchange(unplaced, {}).event : nullptr;
+}
+
+} // namespace heapwarden

@@ -1,0 +1,80 @@
+#include "runtime/check/thread_state.h"
+
+#include "runtime/finding/log.h"
+#include "runtime/os/lock.h"
+#include "runtime/os/signal_stack.h"
+
+#include <utility>
+
+namespace heapwarden {
+
+constinit thread_local ThreadState *currentThread = nullptr;
+
+namespace {
+
+/// glibc frees a few blocks after a thread's destructors have run. A state taken then would never
+/// be given back, so a thread's first calls only borrow one.
+constexpr int callsBeforeKeeping = 16;
+
+constinit ThreadState *idleStates = nullptr;
+constinit pthread_key_t threadEnd = 0;
+constinit bool started = false;
+constinit thread_local int borrowingsLeft = callsBeforeKeeping;
+
+void addIdle(ThreadState *state) {
+  const Locked locked(Lock::Threads);
+  state->next = std::exchange(idleStates, state);
+}
+
+void onThreadEnd(void *state) {
+  borrowingsLeft = INT32_MAX;
+  currentThread = nullptr;
+  withdrawSignalStack();
+  addIdle(static_cast<ThreadState *>(state));
+}
+
+} // namespace
+
+ThreadState *ThreadLease::acquire() {
+  ThreadState *state = nullptr;
+  {
+    const Locked locked(Lock::Threads);
+    if ((state = idleStates))
+      idleStates = state->next;
+  }
+  if (!state && !(state = createPermanent<ThreadState>()))
+    return nullptr;
+  if (started && --borrowingsLeft < 0) {
+    currentThread = state;
+    pthread_setspecific(threadEnd, state);
+    if (isUnderGate())
+      lendSignalStack(state->signalStack);
+  }
+  return state;
+}
+
+void ThreadLease::giveBack(ThreadState *state) { addIdle(state); }
+
+Event &ThreadLease::eventOf(Caller caller, const Action &action) const {
+  return state ? state->eventOf(caller, action) : findEvent(emptyStack, action);
+}
+
+void startThreadStates() {
+  started = pthread_key_create(&threadEnd, onThreadEnd) == 0;
+  borrowingsLeft = 0;
+  const ThreadLease first;
+}
+
+void flushSlotCaches() {
+  const auto flush = [](ThreadState &state) {
+    for (SlotCache &cache : state.caches)
+      cache.flush();
+  };
+  if (currentThread)
+    flush(*currentThread);
+  const Locked locked(Lock::Threads);
+  for (ThreadState *state = idleStates; state; state = state->next)
+    flush(*state);
+}
+
+} // namespace heapwarden

@@ -1,0 +1,54 @@
+// What one thread uses without a lock. States outlive their threads, and pass to new ones.
+#pragma once
+
+#include "runtime/heap/size_class.h"
+#include "runtime/heap/slot_cache.h"
+#include "runtime/stack/event.h"
+#include "runtime/stack/predictor.h"
+
+namespace heapwarden {
+
+struct ThreadState {
+  [[gnu::always_inline]] Event &eventOf(Caller caller, const Action &action) {
+    return eventAt(*predictor.stackOf(caller), action);
+  }
+
+  SlotCache caches[sizeClassCount];
+  Predictor predictor;
+  ThreadState *next = nullptr;
+  /// Where a stack overflow is noted, or 0.
+  Address signalStack = 0;
+};
+
+/// Null until the thread has proved busy, and again once it is ending.
+extern constinit thread_local ThreadState *currentThread;
+
+/// The thread's own state, or one borrowed for this scope; none if memory has run out.
+class ThreadLease {
+public:
+  ThreadLease() : state(currentThread ? currentThread : acquire()) {}
+  ThreadLease(const ThreadLease &) = delete;
+  ~ThreadLease() {
+    if (state && state != currentThread)
+      giveBack(state);
+  }
+
+  explicit operator bool() const { return state != nullptr; }
+  ThreadState *operator->() const { return state; }
+
+  Event &eventOf(Caller caller, const Action &action) const;
+
+private:
+  static ThreadState *acquire();
+  static void giveBack(ThreadState *state);
+
+  ThreadState *state;
+};
+
+/// Lets threads keep a state. The calling thread, the first, takes one at once.
+void startThreadStates();
+
+/// Returns the slots cached by this thread, and by threads that have ended, to their runs.
+void flushSlotCaches();
+
+} // namespace heapwarden

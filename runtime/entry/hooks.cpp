@@ -1,0 +1,14 @@
+// The hooks around new, delete and the malloc family.
+#include "runtime/check/expressions.h"
+
+using namespace heapwarden;
+
+void __heapwarden_made(const volatile void *pointer, const char *site, const char *type,
+                       unsigned long traits) {
+  noteMade(addressOf(pointer), {site, type, traits}, thisCaller());
+}
+
+int __heapwarden_releasing(const volatile void *pointer, const char *site, const char *type,
+                           unsigned long traits) {
+  return noteReleasing(addressOf(pointer), {site, type, traits}, thisCaller());
+}

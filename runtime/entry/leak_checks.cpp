@@ -1,0 +1,72 @@
+// Leak checks that the program asks for, by heapwarden's names and by LeakSanitizer's.
+#include "runtime/check/epoch.h"
+#include "runtime/entry/export.h"
+#include "runtime/entry/process.h"
+#include "runtime/finding/log.h"
+#include "runtime/heap/block.h"
+#include "runtime/include/heapwarden/heapwarden.h"
+#include "runtime/leak/extra_roots.h"
+#include "runtime/os/options.h"
+
+#include <cstdio>
+
+using namespace heapwarden;
+
+namespace {
+
+constinit thread_local unsigned ignoringDepth = 0;
+
+/// A leak is reported once, but LeakSanitizer's check answers for all that there are.
+constinit std::atomic<bool> foundLeaks = false;
+
+[[gnu::always_inline]] inline bool checkSince(uint32_t epoch) {
+  const bool found = checkLeaksNow(LiveStack::ofCaller(Unwinder::here(), thisCaller()), epoch);
+  if (found)
+    foundLeaks = true;
+  return found;
+}
+
+} // namespace
+
+void heapwarden_ignore(const void *pointer) {
+  if (const Block block = blockAt(addressOf(pointer)); block.state() == State::Live)
+    block.slot->replace(block.record, block.record.with(Record::epoch, ignoredEpoch));
+}
+
+void heapwarden_begin_ignoring() {
+  ++ignoringDepth;
+  ignoring = ignoredEpoch;
+}
+
+void heapwarden_end_ignoring() {
+  if (ignoringDepth && --ignoringDepth == 0)
+    ignoring = 0;
+}
+
+int heapwarden_check_leaks() { return checkSince(0); }
+unsigned heapwarden_mark() { return startEpoch(); }
+int heapwarden_check_leaks_since(unsigned mark) { return checkSince(mark); }
+
+HEAPWARDEN_EXPORT void __lsan_ignore_object(const void *pointer) { heapwarden_ignore(pointer); }
+HEAPWARDEN_EXPORT void __lsan_disable() { heapwarden_begin_ignoring(); }
+HEAPWARDEN_EXPORT void __lsan_enable() { heapwarden_end_ignoring(); }
+
+HEAPWARDEN_EXPORT void __lsan_register_root_region(const void *start, size_t bytes) {
+  addExtraRoot({addressOf(start), addressOf(start) + bytes});
+}
+
+HEAPWARDEN_EXPORT void __lsan_unregister_root_region(const void *start, size_t bytes) {
+  removeExtraRoot({addressOf(start), addressOf(start) + bytes});
+}
+
+HEAPWARDEN_EXPORT int __lsan_do_recoverable_leak_check() { return checkSince(0) || foundLeaks; }
+
+/// Takes the place of the check at exit, and like that one ends a directly started program.
+HEAPWARDEN_EXPORT void __lsan_do_leak_check() {
+  const bool found = checkSince(0);
+  options.leaks = 0;
+  if (!found || isUnderGate() || !options.exitCode)
+    return;
+  fflush(nullptr);
+  endProcess(finishProcess({Unwinder::here()}).value_or(options.exitCode));
+}

@@ -1,0 +1,114 @@
+// The C allocation functions, with the corner cases of glibc's.
+#include "runtime/check/allocate.h"
+#include "runtime/check/release.h"
+#include "runtime/entry/export.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <malloc.h>
+
+using namespace heapwarden;
+
+namespace {
+
+void *failWith(int error) {
+  errno = error;
+  return nullptr;
+}
+
+/// Like glibc, it takes an alignment that is no power of two for the next one that is.
+void *allocateAligned(size_t size, size_t alignment, Form form, Caller caller) {
+  if (alignment > SIZE_MAX / 2 + 1)
+    return failWith(EINVAL);
+  return allocateInGeneral(size, std::bit_ceil(std::max(alignment, Chunk::alignment)), form,
+                           caller);
+}
+
+[[gnu::always_inline]] inline void *resize(void *pointer, size_t size, Form form, Caller caller) {
+  if (!pointer)
+    return allocate(size, form, caller);
+  if (size != 0)
+    return reallocate(addressOf(pointer), size, form, caller);
+  releaseInGeneral(addressOf(pointer), form, noSize, 0, caller);
+  return nullptr;
+}
+
+} // namespace
+
+HEAPWARDEN_EXPORT void *malloc(size_t size) noexcept {
+  return allocate(size, __heapwarden_form_malloc, thisCaller());
+}
+
+HEAPWARDEN_EXPORT void free(void *pointer) noexcept {
+  release(pointer, __heapwarden_form_free, noSize, thisCaller());
+}
+
+HEAPWARDEN_EXPORT void *calloc(size_t count, size_t size) noexcept {
+  if (__builtin_mul_overflow(count, size, &size))
+    return failWith(ENOMEM);
+  return allocate(size, __heapwarden_form_calloc, thisCaller());
+}
+
+HEAPWARDEN_EXPORT void *realloc(void *pointer, size_t size) noexcept {
+  return resize(pointer, size, __heapwarden_form_realloc, thisCaller());
+}
+
+HEAPWARDEN_EXPORT void *reallocarray(void *pointer, size_t count, size_t size) noexcept {
+  if (__builtin_mul_overflow(count, size, &size))
+    return failWith(ENOMEM);
+  return resize(pointer, size, __heapwarden_form_reallocarray, thisCaller());
+}
+
+HEAPWARDEN_EXPORT void *memalign(size_t alignment, size_t size) noexcept {
+  return allocateAligned(size, alignment, __heapwarden_form_memalign, thisCaller());
+}
+
+HEAPWARDEN_EXPORT void *aligned_alloc(size_t alignment, size_t size) noexcept {
+  return allocateAligned(size, alignment, __heapwarden_form_aligned_alloc, thisCaller());
+}
+
+HEAPWARDEN_EXPORT int posix_memalign(void **result, size_t alignment, size_t size) noexcept {
+  if (alignment < sizeof(void *) || !std::has_single_bit(alignment))
+    return EINVAL;
+  void *block = allocateAligned(size, alignment, __heapwarden_form_posix_memalign, thisCaller());
+  if (!block)
+    return ENOMEM;
+  *result = block;
+  return 0;
+}
+
+HEAPWARDEN_EXPORT void *valloc(size_t size) noexcept {
+  return allocateAligned(size, pageSize, __heapwarden_form_valloc, thisCaller());
+}
+
+HEAPWARDEN_EXPORT void *pvalloc(size_t size) noexcept {
+  if (size > SIZE_MAX - pageSize)
+    return failWith(ENOMEM);
+  return allocateAligned(roundUp(size, pageSize), pageSize, __heapwarden_form_pvalloc,
+                         thisCaller());
+}
+
+/// Exactly what was asked for: the byte after it is a guard byte.
+HEAPWARDEN_EXPORT size_t malloc_usable_size(void *pointer) noexcept {
+  const Block block = blockAt(addressOf(pointer));
+  return block.record.inUse() && block.user == addressOf(pointer) ? block.size : 0;
+}
+
+// glibc's other names for them, by which programs that wrap malloc reach the real one, and C23's
+// sized forms, which may ignore what they are told.
+asm(R"(
+.macro heapwarden_alias name, target
+.weak \name
+.set \name, \target
+.endm
+heapwarden_alias __libc_malloc, malloc
+heapwarden_alias __libc_free, free
+heapwarden_alias __libc_calloc, calloc
+heapwarden_alias __libc_realloc, realloc
+heapwarden_alias __libc_memalign, memalign
+heapwarden_alias __libc_valloc, valloc
+heapwarden_alias __libc_pvalloc, pvalloc
+heapwarden_alias cfree, free
+heapwarden_alias free_sized, free
+heapwarden_alias free_aligned_sized, free
+)");

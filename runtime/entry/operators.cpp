@@ -1,0 +1,235 @@
+// The global operators new and delete. The runtime refers to the C++ library only weakly, and only
+// when an allocation fails, so one runtime serves C programs too.
+//
+// Once a program replaces any of them, the others behave as the standard describes: they forward to
+// the plainer forms, and the plainest are malloc and free.
+#include "runtime/entry/operators.h"
+
+#include "runtime/check/allocate.h"
+#include "runtime/check/expressions.h"
+#include "runtime/check/release.h"
+#include "runtime/os/linkage.h"
+#include "runtime/os/text.h"
+
+#include <cstdlib>
+#include <new>
+
+// libstdc++ and libc++ give these the same names.
+[[gnu::weak, gnu::visibility("default")]] std::new_handler
+linkedGetNewHandler() asm("_ZSt15get_new_handlerv");
+[[gnu::weak, gnu::visibility("default")]] void
+linkedThrowBadAlloc() asm("_ZSt17__throw_bad_allocv");
+asm(".weak __gxx_personality_v0, __cxa_begin_catch, __cxa_end_catch, _Unwind_Resume");
+
+using namespace heapwarden;
+
+namespace {
+
+constexpr Form newForm = __heapwarden_form_new;
+constexpr Form newArrayForm = __heapwarden_form_new_array;
+constexpr Form deleteForm = __heapwarden_form_delete;
+constexpr Form deleteArrayForm = __heapwarden_form_delete_array;
+
+/// A C program may have loaded the C++ library after the runtime's references were bound.
+template <class Function> Function *cxxFunction(Function *linked, const char *name) {
+  return linked ? linked : reinterpret_cast<Function *>(cxxLibrarySymbol(name));
+}
+
+[[noreturn]] void throwBadAlloc() {
+  if (auto *thrower = cxxFunction(linkedThrowBadAlloc, "_ZSt17__throw_bad_allocv"))
+    thrower();
+  warn("operator new is out of memory, and finds no C++ library to throw bad_alloc");
+  abort();
+}
+
+/// Returns null once there is no handler left to try.
+[[gnu::noinline]] void *allocateWithHandler(size_t size, size_t alignment, Form form,
+                                            Caller caller) {
+  for (;;) {
+    if (void *block = allocateInGeneral(size, alignment,
+                                        operatorsAreOurs ? form : __heapwarden_form_malloc, caller))
+      return block;
+    auto *getHandler = cxxFunction(linkedGetNewHandler, "_ZSt15get_new_handlerv");
+    const std::new_handler handler = getHandler ? getHandler() : nullptr;
+    if (!handler)
+      return nullptr;
+    handler();
+  }
+}
+
+[[gnu::noinline]] void *allocateOrThrow(size_t size, size_t alignment, Form form, Caller caller) {
+  void *block = allocateWithHandler(size, alignment, form, caller);
+  if (!block)
+    throwBadAlloc();
+  return block;
+}
+
+[[gnu::always_inline]] inline void *newBlock(size_t size, Form form, Caller caller) {
+  void *block = operatorsAreOurs ? allocate(size, form, caller) : nullptr;
+  return block ? block : allocateOrThrow(size, 0, form, caller);
+}
+
+void *newAligned(size_t size, std::align_val_t alignment, Form form, Caller caller) {
+  if (!std::has_single_bit(static_cast<size_t>(alignment)))
+    throwBadAlloc();
+  return allocateOrThrow(size, static_cast<size_t>(alignment), form, caller);
+}
+
+template <class Throwing>
+void *newOrNull(size_t size, std::align_val_t alignment, Form form, Caller caller,
+                Throwing throwing) {
+  try {
+    return operatorsAreOurs
+               ? allocateWithHandler(size, static_cast<size_t>(alignment), form, caller)
+               : throwing();
+  } catch (...) {
+    return nullptr;
+  }
+}
+
+template <class Plainer>
+[[gnu::always_inline]] inline void deleteBlock(void *pointer, Form form, size_t size,
+                                               Plainer plainer) {
+  if (!operatorsAreOurs) [[unlikely]]
+    return plainer();
+  release(pointer, form, size, thisCaller());
+}
+
+template <class Plainer>
+[[gnu::always_inline]] inline void deleteAligned(void *pointer, Form form, size_t size,
+                                                 std::align_val_t alignment, Plainer plainer) {
+  if (!operatorsAreOurs)
+    return plainer();
+  if (pointer)
+    releaseInGeneral(addressOf(pointer), form, size, static_cast<size_t>(alignment), thisCaller());
+}
+
+} // namespace
+
+// All in one section, by whose ends a replaced operator is told from these.
+#define HEAPWARDEN_OPERATOR [[gnu::weak, gnu::section("heapwarden_operators")]]
+
+HEAPWARDEN_OPERATOR void *operator new(size_t size) {
+  return newBlock(size, newForm, thisCaller());
+}
+
+HEAPWARDEN_OPERATOR void *operator new[](size_t size) {
+  return operatorsAreOurs ? newBlock(size, newArrayForm, thisCaller()) : operator new(size);
+}
+
+HEAPWARDEN_OPERATOR void *operator new(size_t size, std::align_val_t alignment) {
+  return newAligned(size, alignment, newForm, thisCaller());
+}
+
+HEAPWARDEN_OPERATOR void *operator new[](size_t size, std::align_val_t alignment) {
+  return operatorsAreOurs ? newAligned(size, alignment, newArrayForm, thisCaller())
+                          : operator new(size, alignment);
+}
+
+HEAPWARDEN_OPERATOR void *operator new(size_t size, const std::nothrow_t &) noexcept {
+  return newOrNull(size, {}, newForm, thisCaller(), [=] { return operator new(size); });
+}
+
+HEAPWARDEN_OPERATOR void *operator new[](size_t size, const std::nothrow_t &) noexcept {
+  return newOrNull(size, {}, newArrayForm, thisCaller(), [=] { return operator new[](size); });
+}
+
+HEAPWARDEN_OPERATOR void *operator new(size_t size, std::align_val_t alignment,
+                                       const std::nothrow_t &) noexcept {
+  return newOrNull(size, alignment, newForm, thisCaller(),
+                   [=] { return operator new(size, alignment); });
+}
+
+HEAPWARDEN_OPERATOR void *operator new[](size_t size, std::align_val_t alignment,
+                                         const std::nothrow_t &) noexcept {
+  return newOrNull(size, alignment, newArrayForm, thisCaller(),
+                   [=] { return operator new[](size, alignment); });
+}
+
+HEAPWARDEN_OPERATOR void operator delete(void *pointer) noexcept {
+  deleteBlock(pointer, deleteForm, noSize, [=] { free(pointer); });
+}
+
+HEAPWARDEN_OPERATOR void operator delete[](void *pointer) noexcept {
+  deleteBlock(pointer, deleteArrayForm, noSize, [=] { operator delete(pointer); });
+}
+
+HEAPWARDEN_OPERATOR void operator delete(void *pointer, size_t size) noexcept {
+  deleteBlock(pointer, deleteForm, size, [=] { operator delete(pointer); });
+}
+
+HEAPWARDEN_OPERATOR void operator delete[](void *pointer, size_t size) noexcept {
+  deleteBlock(pointer, deleteArrayForm, size, [=] { operator delete[](pointer); });
+}
+
+HEAPWARDEN_OPERATOR void operator delete(void *pointer, const std::nothrow_t &) noexcept {
+  operator delete(pointer);
+}
+
+HEAPWARDEN_OPERATOR void operator delete[](void *pointer, const std::nothrow_t &) noexcept {
+  operator delete[](pointer);
+}
+
+HEAPWARDEN_OPERATOR void operator delete(void *pointer, std::align_val_t alignment) noexcept {
+  deleteAligned(pointer, deleteForm, noSize, alignment, [=] { free(pointer); });
+}
+
+HEAPWARDEN_OPERATOR void operator delete[](void *pointer, std::align_val_t alignment) noexcept {
+  deleteAligned(pointer, deleteArrayForm, noSize, alignment,
+                [=] { operator delete(pointer, alignment); });
+}
+
+HEAPWARDEN_OPERATOR void operator delete(void *pointer, size_t size,
+                                         std::align_val_t alignment) noexcept {
+  deleteAligned(pointer, deleteForm, size, alignment, [=] { operator delete(pointer, alignment); });
+}
+
+HEAPWARDEN_OPERATOR void operator delete[](void *pointer, size_t size,
+                                           std::align_val_t alignment) noexcept {
+  deleteAligned(pointer, deleteArrayForm, size, alignment,
+                [=] { operator delete[](pointer, alignment); });
+}
+
+HEAPWARDEN_OPERATOR void operator delete(void *pointer, std::align_val_t alignment,
+                                         const std::nothrow_t &) noexcept {
+  operator delete(pointer, alignment);
+}
+
+HEAPWARDEN_OPERATOR void operator delete[](void *pointer, std::align_val_t alignment,
+                                           const std::nothrow_t &) noexcept {
+  operator delete[](pointer, alignment);
+}
+
+namespace heapwarden {
+
+[[gnu::visibility("hidden")]] extern const char firstOperator[] asm("__start_heapwarden_operators");
+[[gnu::visibility("hidden")]] extern const char endOfOperators[] asm("__stop_heapwarden_operators");
+
+namespace {
+
+template <class... Parameter> bool newIsOurs() {
+  using Function = void *(size_t, Parameter...);
+  const Range ours{addressOf(firstOperator), addressOf(endOfOperators)};
+  return ours.contains(reinterpret_cast<Address>(static_cast<Function *>(operator new))) &&
+         ours.contains(reinterpret_cast<Address>(static_cast<Function *>(operator new[])));
+}
+
+template <class... Parameter> bool deleteIsOurs() {
+  using Function = void(void *, Parameter...);
+  const Range ours{addressOf(firstOperator), addressOf(endOfOperators)};
+  return ours.contains(reinterpret_cast<Address>(static_cast<Function *>(operator delete))) &&
+         ours.contains(reinterpret_cast<Address>(static_cast<Function *>(operator delete[])));
+}
+
+template <class... Parameter> bool formsAreOurs() {
+  using Nothrow = const std::nothrow_t &;
+  return newIsOurs<Parameter...>() && newIsOurs<Parameter..., Nothrow>() &&
+         deleteIsOurs<Parameter...>() && deleteIsOurs<Parameter..., Nothrow>() &&
+         deleteIsOurs<size_t, Parameter...>();
+}
+
+} // namespace
+
+bool noOperatorIsReplaced() { return formsAreOurs<>() && formsAreOurs<std::align_val_t>(); }
+
+} // namespace heapwarden

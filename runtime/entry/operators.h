@@ -1,0 +1,7 @@
+#pragma once
+
+namespace heapwarden {
+
+bool noOperatorIsReplaced();
+
+} // namespace heapwarden

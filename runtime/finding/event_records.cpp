@@ -1,0 +1,84 @@
+#include "runtime/finding/event_records.h"
+
+#include "runtime/finding/log.h"
+#include "runtime/os/linkage.h"
+
+#include <cstdio>
+#include <utility>
+
+namespace heapwarden {
+namespace {
+
+bool isNewsToLog(uint32_t &loggedIn) {
+  return std::exchange(loggedIn, logGeneration()) != logGeneration();
+}
+
+/// A signal handler, or a new_handler, is called through the runtime.
+bool isRuntime(const Module &module) {
+  return !isStaticallyLinked && module.pages.contains(addressOf(&unknownEvent));
+}
+
+} // namespace
+
+const char *nameOf(Form form) {
+  static constexpr const char *names[] = {
+      nullptr,    "malloc", "calloc",  "realloc", "reallocarray", "aligned_alloc", "posix_memalign",
+      "memalign", "valloc", "pvalloc", "strdup",  "strndup",      "new",           "new[]",
+      "new",      "free",   "delete",  "delete[]"};
+  static_assert(std::size(names) == __heapwarden_form_delete_array + 1);
+  return form < std::size(names) ? names[form] : nullptr;
+}
+
+void logModule(Module &module) {
+  if (!isNewsToLog(module.loggedIn))
+    return;
+  char buildId[2 * 64 + 1] = {};
+  for (size_t index = 0; index < std::min(module.buildId.size(), sizeof buildId / 2); ++index)
+    snprintf(buildId + 2 * index, 3, "%02x", module.buildId[index]);
+  LogRecord record("module");
+  record.add("id", module.id);
+  record.add("path", module.path);
+  if (*buildId)
+    record.add("build_id", buildId);
+  record.commit();
+}
+
+void logEvent(Event &event) {
+  if (!isNewsToLog(event.loggedIn))
+    return;
+  char frames[Stack::mostFrames * sizeof "[4294967295,140737488355328]," + 2] = "[";
+  size_t length = 1;
+  for (const Step &step : event.stack->steps()) {
+    const Address pc = step.pc() & ~Stack::staleBit;
+    Module *module = moduleOfFrame(pc - 1, event.stack->id);
+    if (!pc || (module && isRuntime(*module)))
+      continue;
+    if (module)
+      logModule(*module);
+    length += snprintf(frames + length, sizeof frames - length, "%s[%u,%lu]", length > 1 ? "," : "",
+                       module ? module->id : 0, pc - 1 - (module ? module->bias : 0));
+  }
+  frames[length++] = ']';
+
+  LogRecord record("event");
+  record.add("id", event.id);
+  const char *form = nameOf(event.action.form());
+  if (form || event.typeText)
+    record.add("form", form ? form : event.typeText);
+  if (event.siteText)
+    record.add("site", event.siteText);
+  if (event.action.has(__heapwarden_in_system_header))
+    record.addRaw("system", "true");
+  if (form && event.typeText) {
+    record.add("type", event.typeText);
+    record.add("type_size", static_cast<int64_t>(event.action.typeSize()));
+  }
+  if (event.action.has(__heapwarden_has_destructor))
+    record.addRaw("has_destructor", "true");
+  if (event.stack->isCut)
+    record.addRaw("cut", "true");
+  record.addRaw("frames", {frames, length});
+  record.commit();
+}
+
+} // namespace heapwarden

@@ -1,0 +1,187 @@
+#include "runtime/finding/finding.h"
+
+#include "runtime/finding/drawing.h"
+#include "runtime/finding/event_records.h"
+#include "runtime/finding/explain.h"
+#include "runtime/finding/log.h"
+#include "runtime/os/lock.h"
+#include "runtime/os/options.h"
+#include "runtime/os/system_call.h"
+
+#include <cstdlib>
+
+namespace heapwarden {
+namespace {
+
+constexpr unsigned bucketBits = 12;
+/// Printing starts a process, so later findings wait for the end.
+constexpr uint32_t mostPrintedAtOnce = 20;
+
+struct Known {
+  Kind kind;
+  const Event *allocated;
+  const Event *released;
+  const Event *accessed;
+  uint32_t id;
+  /// The index, plus one, of the next in its bucket.
+  uint32_t next;
+  uint64_t count;
+  size_t countPlace;
+  size_t alsoMatchesPlace;
+};
+
+constinit LastingVector<Known> known;
+constinit uint32_t buckets[size_t{1} << bucketBits] = {};
+constinit uint32_t lastId = 0;
+constinit bool anyFault = false;
+
+const char *nameOf(Kind kind) {
+  static constexpr const char *names[] = {
+      "mismatched-dealloc", "wrong-type-delete", "double-free", "invalid-free", "overrun",
+      "underrun",           "use-after-free",    "leak",        "reachable"};
+  return names[static_cast<int>(kind)];
+}
+
+uint32_t &bucketOf(const Finding &finding) {
+  const Address key = addressOf(finding.allocated) + 3 * addressOf(finding.released) +
+                      5 * addressOf(finding.accessed);
+  return buckets[hashSlot(key, bucketBits)];
+}
+
+Known *findKnown(const Finding &finding) {
+  for (uint32_t link = bucketOf(finding); link; link = known[link - 1].next) {
+    Known &entry = known[link - 1];
+    if (entry.kind == finding.kind && entry.allocated == finding.allocated &&
+        entry.released == finding.released && entry.accessed == finding.accessed)
+      return &entry;
+  }
+  return nullptr;
+}
+
+void addDrawing(LogRecord &record, const Block &block) {
+  Text drawing;
+  Text json;
+  drawChunk(block, UserData::Hidden, drawing);
+  for (std::string_view lines = drawing.view(); !lines.empty();) {
+    json.append(json.view().empty() ? "[" : ",");
+    appendJsonString(json, takeUntil(lines, '\n'));
+  }
+  json.append("]");
+  if (!json.overflowed() && !drawing.overflowed())
+    record.addRaw("drawing", json.view());
+}
+
+Known write(const Finding &finding) {
+  const std::pair<const char *, Event *> events[] = {{"allocated", finding.allocated},
+                                                     {"released", finding.released},
+                                                     {"first_released", finding.firstReleased},
+                                                     {"accessed", finding.accessed}};
+  for (const auto &[role, event] : events)
+    if (event)
+      logEvent(*event);
+  if (finding.module)
+    logModule(*finding.module);
+
+  Known entry{
+      finding.kind, finding.allocated, finding.released, finding.accessed, ++lastId, 0, 1, 0, 0};
+  LogRecord record("finding");
+  record.add("id", entry.id);
+  record.add("kind", nameOf(finding.kind));
+  const size_t countPlace = record.addChangeable("count", "1");
+  const bool isMismatch = finding.kind == Kind::MismatchedDealloc;
+  const size_t alsoMatchesPlace =
+      isMismatch ? record.addChangeable("site_also_matches", "false") : 0;
+  for (const auto &[role, event] : events)
+    if (event)
+      record.add(role, event->id);
+  if (finding.module)
+    record.add("module", finding.module->id);
+  for (const Finding::Detail &detail : std::span(finding.details, finding.detailCount)) {
+    if (detail.word)
+      record.add(detail.name, detail.word);
+    else
+      record.add(detail.name, detail.number);
+  }
+  if (finding.drawn)
+    addDrawing(record, *finding.drawn);
+  if (const std::optional<size_t> place = record.commit()) {
+    entry.countPlace = *place + countPlace;
+    entry.alsoMatchesPlace = isMismatch ? *place + alsoMatchesPlace : 0;
+  }
+  return entry;
+}
+
+} // namespace
+
+std::optional<ArrayShape> arrayShapeOf(const Block &block) {
+  const Event &origin = eventWithId(block.record[Record::origin]);
+  const size_t elementBytes = origin.action.typeSize();
+  if (!origin.isNewExpression() || origin.family != Family::NewArray || !elementBytes)
+    return {};
+  return ArrayShape{origin.action.countBytes(),
+                    (block.size - origin.action.countBytes()) / elementBytes};
+}
+
+Finding::Finding(Kind kind, const Block &block)
+    : kind(kind), allocated(&eventWithId(block.record[Record::origin])) {
+  if (block.state() == State::Released)
+    (kind == Kind::DoubleFree ? firstReleased : released) =
+        &eventWithId(block.record[Record::release]);
+  add("blocks", 1);
+  add("bytes", static_cast<int64_t>(block.size));
+  if (const std::optional<ArrayShape> shape = arrayShapeOf(block)) {
+    add("elements", static_cast<int64_t>(shape->elements));
+    add("array_count_bytes", static_cast<int64_t>(shape->countBytes));
+  }
+}
+
+uint32_t report(const Finding &finding) {
+  const ErrnoKeeper keeper;
+  const bool isFromScan = finding.kind >= Kind::Leak;
+  uint32_t id = 0;
+  {
+    const Locked locked(Lock::Findings);
+    if (Known *entry = isFromScan ? nullptr : findKnown(finding)) {
+      if (entry->countPlace)
+        overwriteInLog(entry->countPlace, "%lu", ++entry->count);
+      return entry->id;
+    }
+    anyFault |= finding.kind != Kind::Reachable;
+    Known entry = write(finding);
+    id = entry.id;
+    if (isFromScan)
+      return id;
+    entry.next = bucketOf(finding);
+    if (known.push(entry))
+      bucketOf(finding) = known.size();
+  }
+  const bool printsNow = !isUnderGate() && known.size() <= mostPrintedAtOnce;
+  if ((printsNow || options.stopAtFirst) && explainFindingsFrom(id) && options.stopAtFirst)
+    abort();
+  return id;
+}
+
+bool isKnown(const Finding &finding) {
+  const Locked locked(Lock::Findings);
+  return findKnown(finding) != nullptr;
+}
+
+uint32_t nextFindingId() { return lastId + 1; }
+bool hasFindings() { return anyFault; }
+
+void updateReleaseSites() {
+  const Locked locked(Lock::Findings);
+  for (const Known &entry : known)
+    if (entry.alsoMatchesPlace && siteHasMatched(*entry.released))
+      overwriteInLog(entry.alsoMatchesPlace, "true");
+}
+
+void forgetFindingsAfterFork() {
+  if (!known.empty())
+    std::ranges::fill(buckets, 0);
+  known.clear();
+  lastId = 0;
+  anyFault = false;
+}
+
+} // namespace heapwarden

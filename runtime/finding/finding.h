@@ -1,0 +1,73 @@
+// A finding, as facts for the tool to word. The fields are those of docs/records.md.
+#pragma once
+
+#include "runtime/heap/block.h"
+#include "runtime/stack/event.h"
+#include "runtime/stack/modules.h"
+
+namespace heapwarden {
+
+enum class Kind : uint8_t {
+  MismatchedDealloc,
+  WrongTypeDelete,
+  DoubleFree,
+  InvalidFree,
+  Overrun,
+  Underrun,
+  UseAfterFree,
+  Leak,
+  Reachable,
+};
+
+struct Finding {
+  struct Detail {
+    const char *name;
+    /// Null for a number.
+    const char *word;
+    int64_t number;
+  };
+
+  explicit Finding(Kind kind) : kind(kind) {}
+  /// About one block: its origin, size and length, and its release if it has been released.
+  Finding(Kind kind, const Block &block);
+
+  void add(const char *name, int64_t number) { details[detailCount++] = {name, nullptr, number}; }
+  void addWord(const char *name, const char *word) { details[detailCount++] = {name, word, 0}; }
+
+  Kind kind;
+  Event *allocated = nullptr;
+  Event *released = nullptr;
+  Event *firstReleased = nullptr;
+  Event *accessed = nullptr;
+  Module *module = nullptr;
+  /// The block whose chunk is drawn.
+  const Block *drawn = nullptr;
+  Detail details[10];
+  unsigned detailCount = 0;
+};
+
+/// Writes the finding, or counts it if the same events have met in the same way before. Returns
+/// its id. A directly started program prints a new finding at once, leaks aside.
+uint32_t report(const Finding &finding);
+
+/// Whether reporting it would only count it.
+bool isKnown(const Finding &finding);
+
+/// The id that the next new finding will have.
+uint32_t nextFindingId();
+/// Whether anything but lists of reachable blocks has been reported.
+bool hasFindings();
+
+/// Brings up to date what is known of the release sites in mismatches.
+void updateReleaseSites();
+
+void forgetFindingsAfterFork();
+
+/// The array that a new[] expression made in a block.
+struct ArrayShape {
+  size_t countBytes = 0;
+  size_t elements = 0;
+};
+std::optional<ArrayShape> arrayShapeOf(const Block &block);
+
+} // namespace heapwarden

@@ -1,0 +1,248 @@
+#include "runtime/finding/log.h"
+
+#include "runtime/finding/gate_link.h"
+#include "runtime/os/pages.h"
+
+#include <atomic>
+#include <cstdarg>
+#include <cstdio>
+#include <cstring>
+#include <sys/resource.h>
+
+extern "C" [[gnu::weak, gnu::visibility("default")]] const char *__lsan_default_suppressions();
+
+namespace heapwarden {
+namespace {
+
+constexpr size_t largestLog = 1024 * mebibyte;
+constexpr size_t changeableWidth = 12;
+
+struct Log {
+  /// Under the gate, the part of the file that is mapped and has its disk blocks.
+  Range pages;
+  size_t limit = largestLog;
+  size_t used = 0;
+  size_t statePlace = 0;
+  size_t lostChildrenPlace = 0;
+  bool isFile = false;
+  bool isLost = false;
+};
+
+constinit Log log;
+constinit char folder[PATH_MAX] = {};
+constinit bool underGate = false;
+constinit int owner = 0;
+constinit uint32_t generation = 1;
+/// The command as a JSON array, kept because programs write over their arguments.
+constinit std::string_view command = "[]";
+
+/// Records are built in one buffer that is never given back, so that none needs a system call.
+Text &recordText() {
+  alignas(Text) constinit static char storage[sizeof(Text)] = {};
+  constinit static Text *text = nullptr;
+  if (!text)
+    text = new (storage) Text;
+  return *text;
+}
+
+/// A write to a mapped page raises SIGBUS if the disk is full, so the kernel is asked first.
+bool reserveDisk(Range pages) {
+  const long result = advisePages(pages, MADV_POPULATE_WRITE);
+  return result == 0 || result == -EINVAL;
+}
+
+bool makeRoom(size_t bytes) {
+  const size_t old = log.pages.size();
+  if (log.used + bytes <= old)
+    return true;
+  const size_t wanted =
+      std::min(roundUp(std::max(log.used + bytes, old + old / 2), pageSize), log.limit);
+  if (wanted < log.used + bytes)
+    return false;
+  const Address start = old ? remapPages(log.pages, wanted) : mapPages(wanted);
+  if (!start)
+    return false;
+  log.pages = {start, start + wanted};
+  if (!log.isFile || reserveDisk({start + old, start + wanted}))
+    return true;
+  log.limit = old;
+  unmapPages({start + old, log.pages.end});
+  log.pages.end = start + old;
+  return false;
+}
+
+/// The file gets its whole length now, as a hole: later there may be no descriptor to extend it by.
+bool mapFile(const File &file) {
+  rlimit fileSize{};
+  systemCall(SYS_getrlimit, RLIMIT_FSIZE, &fileSize);
+  log.limit = roundDown(std::min<size_t>(largestLog, fileSize.rlim_cur), pageSize);
+  if (!log.limit || systemCall(SYS_ftruncate, file.descriptor, log.limit) != 0)
+    return false;
+  const Address start =
+      mappedAddress(systemCall(SYS_mmap, 0, pageSize, readWrite, MAP_SHARED, file.descriptor, 0));
+  if (!start)
+    return false;
+  // Without this, the first touch reads ahead megabytes of the hole.
+  advisePages({start, start + pageSize}, MADV_RANDOM);
+  if (!reserveDisk({start, start + pageSize}))
+    return false;
+  log.pages = {start, start + pageSize};
+  log.isFile = true;
+  return true;
+}
+
+/// False if the gate will find no trace of this process.
+bool createFile() {
+  Text &path = recordText();
+  for (int attempt = 0;; ++attempt) {
+    path.clear();
+    path.format("%s/%d-%d.records", folder, owner, attempt);
+    const File file(path.terminated(), O_RDWR | O_CREAT | O_EXCL);
+    if (file.descriptor == -EEXIST)
+      continue;
+    if (file) {
+      // The gate must be able to read it whatever the program's umask.
+      systemCall(SYS_fchmod, file.descriptor, 0644);
+      if (!mapFile(file))
+        log = {};
+    }
+    return static_cast<bool>(file);
+  }
+}
+
+void writeProcessRecord() {
+  constinit static char workingFolder[PATH_MAX] = {};
+  systemCall(SYS_getcwd, workingFolder, sizeof workingFolder);
+  LogRecord record("process");
+  record.add("format", 1);
+  const size_t statePlace = record.addChangeable("state", "\"running\"");
+  const size_t lostChildrenPlace = record.addChangeable("lost_children", "0");
+  record.add("pid", owner);
+  record.addRaw("command", command);
+  record.add("cwd", workingFolder);
+  if (const char *suppressions =
+          __lsan_default_suppressions ? __lsan_default_suppressions() : nullptr)
+    record.add("default_suppressions", suppressions);
+  if (record.commit()) {
+    log.statePlace = statePlace;
+    log.lostChildrenPlace = lostChildrenPlace;
+  }
+}
+
+/// Without a file the process reports for itself, as if it were started directly.
+bool startLog() {
+  owner = processId();
+  const bool noticed = !underGate || createFile();
+  writeProcessRecord();
+  return noticed;
+}
+
+} // namespace
+
+void openLog(char *const *arguments, char *const *environment) {
+  Text &text = recordText();
+  text.append("[");
+  for (char *const *argument = arguments; argument && *argument; ++argument) {
+    text.append(argument == arguments ? "" : ",");
+    appendJsonString(text, *argument);
+  }
+  text.append("]");
+  command = copyPermanent(text.view().data(), text.view().size());
+  underGate = findGate(environment, folder);
+  if (!startLog())
+    warn("cannot write records to %s, so the gate does not cover this process", folder);
+}
+
+void reopenLogAfterFork() {
+  const Log parent = log;
+  log = {};
+  ++generation;
+  if (!startLog() && parent.isFile && parent.lostChildrenPlace) {
+    char *count = pointerTo<char>(parent.pages.begin + parent.lostChildrenPlace);
+    *count = static_cast<char>(std::min(*count + 1, +'9'));
+  }
+  unmapPages(parent.pages);
+}
+
+bool isUnderGate() { return log.isFile; }
+const char *gateFolder() { return folder; }
+bool ownsLog() { return owner == processId(); }
+uint32_t logGeneration() { return generation; }
+std::string_view logText() { return {pointerTo<char>(log.pages.begin), log.used}; }
+
+void markProcess(ProcessState state) {
+  static constexpr const char *names[] = {"running", "checked", "exec", "crashed", "lost"};
+  if (log.statePlace && !log.isLost)
+    overwriteInLog(log.statePlace, "\"%s\"", names[static_cast<int>(state)]);
+  log.isLost |= state == ProcessState::Lost;
+}
+
+void overwriteInLog(size_t place, const char *pattern, ...) {
+  char value[changeableWidth + 1];
+  va_list arguments;
+  va_start(arguments, pattern);
+  vsnprintf(value, sizeof value, pattern, arguments);
+  va_end(arguments);
+  std::fill(value + strlen(value), value + changeableWidth, ' ');
+  memcpy(pointerTo(log.pages.begin + place), value, changeableWidth);
+}
+
+void appendJsonString(Text &text, std::string_view bytes) {
+  text.append("\"");
+  while (!bytes.empty()) {
+    const auto *special = std::find_if(bytes.begin(), bytes.end(), [](unsigned char byte) {
+      return byte < 0x20 || byte >= 0x7f || byte == '"' || byte == '\\';
+    });
+    text.append({bytes.begin(), special});
+    if (special == bytes.end())
+      break;
+    text.format("\\u%04x", static_cast<unsigned char>(*special));
+    bytes = {special + 1, bytes.end()};
+  }
+  text.append("\"");
+}
+
+LogRecord::LogRecord(const char *kind) : text(recordText()) {
+  text.clear();
+  text.append("{\"record\":");
+  appendJsonString(text, kind);
+}
+
+void LogRecord::addRaw(const char *name, std::string_view json) {
+  for (const std::string_view part : {{",\""}, {name}, {"\":"}, json})
+    text.append(part);
+}
+
+void LogRecord::add(const char *name, int64_t number) {
+  addRaw(name, "");
+  text.format("%ld", number);
+}
+
+void LogRecord::add(const char *name, std::string_view string) {
+  addRaw(name, "");
+  appendJsonString(text, string);
+}
+
+size_t LogRecord::addChangeable(const char *name, const char *json) {
+  addRaw(name, "");
+  text.format("%-*s", static_cast<int>(changeableWidth), json);
+  return text.view().size() - changeableWidth;
+}
+
+std::optional<size_t> LogRecord::commit() {
+  text.append("}");
+  const std::string_view line = text.view();
+  if (log.isLost || text.overflowed() || !makeRoom(line.size() + 1)) {
+    markProcess(ProcessState::Lost);
+    return {};
+  }
+  const size_t place = log.used;
+  char *end = std::copy(line.begin(), line.end(), pointerTo<char>(log.pages.begin + place));
+  // The newline comes last: it is what makes the record count.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  *end = '\n';
+  log.used += line.size() + 1;
+  return place;
+}
+
+} // namespace heapwarden

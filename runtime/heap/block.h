@@ -1,0 +1,48 @@
+// A block: the user data of one chunk, with its record.
+#pragma once
+
+#include "runtime/heap/chunk.h"
+#include "runtime/heap/page_map.h"
+
+namespace heapwarden {
+
+struct Block {
+  Block() = default;
+
+  Block(Span &span, size_t index)
+      : span(&span), slot(&span.records[index]), record(slot->load()),
+        user(span.user + index * span.slotBytes), size(span.size + record[Record::size]) {
+    if (record[Record::alignShift]) [[unlikely]]
+      user = roundUp(user, Chunk::alignment << record[Record::alignShift]);
+  }
+
+  /// Whether there is a chunk, in use or released.
+  explicit operator bool() const { return record.hasChunk(); }
+  State state() const { return record[Record::state]; }
+  size_t index() const { return slot - span->records; }
+  Range bytes() const { return {user, user + size}; }
+  Chunk chunk() const { return {user, size, span->limit}; }
+
+  void update(Record changed) {
+    record = changed;
+    slot->store(changed);
+  }
+
+  Span *span = nullptr;
+  RecordSlot *slot = nullptr;
+  Record record;
+  Address user = 0;
+  size_t size = 0;
+};
+
+/// The block whose slot holds `address`, which may lie before or after the user data.
+inline Block blockAt(Address address) {
+  Span *span = spanAt(address);
+  return span ? Block(*span, span->slotOf(address)) : Block();
+}
+
+/// The heap calls this, holding no lock, before a released block's memory goes to another use.
+/// The checks define it.
+void beforeRecycling(const Block &block);
+
+} // namespace heapwarden

@@ -1,0 +1,258 @@
+#include "runtime/heap/mappings.h"
+
+#include "runtime/heap/block.h"
+#include "runtime/os/list.h"
+#include "runtime/os/lock.h"
+#include "runtime/os/pages.h"
+
+namespace heapwarden {
+namespace {
+
+constexpr size_t frontFenceBytes = pageSize;
+/// All but the last page can be opened, for the program to go on after an overrun.
+constexpr size_t backFenceBytes = 3 * pageSize;
+/// A sealed block keeps this much of its address range, and its contents if they fit in the second.
+constexpr size_t largestSealed = 8 * mebibyte;
+constexpr size_t largestSealedInMemory = 2 * pageSize;
+
+constexpr size_t mostKept = 32;
+constexpr size_t mostKeptBytes = 64 * mebibyte;
+/// Kept mappings raise the program's peak use by at most this.
+constexpr size_t keptAbovePeak = 6 * mebibyte;
+
+constinit List<Span> active;
+/// Released and ready for reuse, oldest first.
+constinit List<Span> kept;
+constinit MappingTotals totals;
+constinit size_t keptCount = 0;
+constinit size_t keptBytes = 0;
+constinit size_t peakBytes = 0;
+
+bool isOpenFence(const Span &span) { return span.kind == SpanKind::Fenced && !span.sealed; }
+
+void activate(Span &span) {
+  active.pushBack(&span);
+  ++totals.count;
+  totals.bytes += span.pages.size();
+  totals.fencedCount += isOpenFence(span);
+}
+
+void deactivate(Span &span) {
+  active.remove(&span);
+  --totals.count;
+  totals.bytes -= span.pages.size();
+  totals.fencedCount -= isOpenFence(span);
+}
+
+void unkeep(Span &span) {
+  kept.remove(&span);
+  --keptCount;
+  keptBytes -= span.pages.size();
+}
+
+void unmap(Span &span) {
+  enterMapping(span.pages, nullptr);
+  unmapPages(span.pages);
+  destroySpan(&span);
+}
+
+template <class Condition> bool dropKeptWhile(Condition condition) {
+  for (bool dropped = false;; dropped = true) {
+    Span *oldest;
+    {
+      const Locked locked(Lock::Mappings);
+      oldest = kept.first;
+      if (!oldest || !condition())
+        return dropped;
+      unkeep(*oldest);
+      activate(*oldest);
+    }
+    beforeRecycling(Block(*oldest, 0));
+    const Locked locked(Lock::Mappings);
+    deactivate(*oldest);
+    unmap(*oldest);
+  }
+}
+
+void makeRoomFor(size_t bytes) {
+  dropKeptWhile([bytes] {
+    peakBytes = std::max(peakBytes, totals.bytes);
+    return totals.bytes + bytes + keptBytes >
+           std::max(peakBytes, totals.bytes + bytes) + keptAbovePeak;
+  });
+}
+
+size_t bytesToHold(size_t size, size_t alignment) {
+  return roundUp(Chunk::bytesFor(size) + alignment - Chunk::alignment, pageSize);
+}
+
+/// The smallest that fits. A larger one leaves room to grow, but must not hold much memory idle.
+Span *reuseKept(size_t bytes) {
+  const Locked locked(Lock::Mappings);
+  Span *best = nullptr;
+  for (Span *span = kept.first; span; span = span->next) {
+    const size_t room = span->pages.size();
+    if (room >= bytes &&
+        room - bytes <= std::max(bytes / 2, totals.count < 16 ? 2 * mebibyte : 0) &&
+        (!best || room < best->pages.size()))
+      best = span;
+  }
+  if (best) {
+    unkeep(*best);
+    activate(*best);
+  }
+  return best;
+}
+
+/// Call with Lock::Mappings, so that no scan meets a mapping that it does not know.
+Span *mapSpan(size_t bytes, int protection, SpanKind kind) {
+  const Address start = mapPages(bytes, protection);
+  if (!start)
+    return nullptr;
+  const Range pages{start, start + bytes};
+  Span *span = preparePageMap(pages) ? createSpan() : nullptr;
+  if (!span) {
+    unmapPages(pages);
+    return nullptr;
+  }
+  span->kind = kind;
+  span->pages = span->inner = pages;
+  span->limit = pages.end;
+  enterMapping(pages, span);
+  activate(*span);
+  return span;
+}
+
+} // namespace
+
+Span *takeMapping(size_t size, size_t alignment, bool &zeroed) {
+  const size_t bytes = bytesToHold(size, alignment);
+  Span *span = reuseKept(bytes);
+  zeroed = !span;
+  if (span) {
+    beforeRecycling(Block(*span, 0));
+    span->record.store({});
+  } else {
+    makeRoomFor(bytes);
+    const Locked locked(Lock::Mappings);
+    span = mapSpan(bytes, readWrite, SpanKind::Mapped);
+    if (!span)
+      return nullptr;
+  }
+  span->user = roundUp(span->pages.begin + Chunk::headBytes, alignment);
+  span->size = size;
+  return span;
+}
+
+Span *takeFencedMapping(size_t size, size_t alignment) {
+  // Where alignment may leave a gap before the fence, the chunk needs its own tail.
+  const size_t body = alignment > Chunk::alignment || size == 0
+                          ? Chunk::bytesFor(size) - Chunk::headBytes
+                          : roundUp(size, Chunk::alignment);
+  const size_t innerBytes = roundUp(body + alignment, pageSize);
+  makeRoomFor(innerBytes);
+  const Locked locked(Lock::Mappings);
+  Span *span = mapSpan(frontFenceBytes + innerBytes + backFenceBytes, PROT_NONE, SpanKind::Fenced);
+  if (!span)
+    return nullptr;
+  span->inner = {span->pages.begin + frontFenceBytes, span->pages.end - backFenceBytes};
+  if (!protectPages(span->inner, readWrite)) {
+    deactivate(*span);
+    unmap(*span);
+    return nullptr;
+  }
+  span->limit = span->inner.end;
+  span->user = roundDown(span->limit - body, alignment);
+  span->size = size;
+  return span;
+}
+
+bool resizeMapping(Span &span, size_t size) {
+  const Range old = span.pages;
+  const size_t offset = span.user - old.begin;
+  const size_t needed = roundUp(offset - Chunk::headBytes + Chunk::bytesFor(size), pageSize);
+  const bool grows = needed > old.size();
+  if (!grows && (size >= span.size || needed >= old.size() / 2))
+    return true;
+  if (grows)
+    makeRoomFor(needed - old.size());
+
+  const Locked locked(Lock::Mappings);
+  // Pages that are never touched cost nothing, and spare a growing buffer most system calls.
+  size_t bytes = grows ? roundUp(needed + std::min(needed / 2, 4 * mebibyte), pageSize) : needed;
+  // Once the pages have moved, another thread may be given their old addresses.
+  enterMapping(old, nullptr);
+  Address start = remapPages(old, bytes);
+  if (!start && grows)
+    start = remapPages(old, bytes = needed);
+  if (start && !preparePageMap({start, start + bytes})) {
+    systemCall(SYS_mremap, start, bytes, old.size(),
+               start == old.begin ? 0 : MREMAP_MAYMOVE | MREMAP_FIXED, old.begin);
+    start = 0;
+  }
+  if (start) {
+    totals.bytes += bytes - old.size();
+    span.pages = span.inner = {start, start + bytes};
+    span.limit = span.pages.end;
+    span.user = start + offset;
+  }
+  enterMapping(span.pages, &span);
+  return start != 0;
+}
+
+void sealMapping(Span &span) {
+  const Locked locked(Lock::Mappings);
+  deactivate(span);
+  span.kind = SpanKind::Fenced;
+  span.sealed = true;
+  span.watched = false;
+  if (const Address end = roundUp(span.user, pageSize) + largestSealed; end < span.pages.end) {
+    enterMapping(span.pages, nullptr);
+    unmapPages({end, span.pages.end});
+    span.pages.end = end;
+    enterMapping(span.pages, &span);
+  }
+  if (span.inner.size() > largestSealedInMemory)
+    systemCall(SYS_mmap, span.pages.begin, span.pages.size(), PROT_NONE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  else
+    protectPages(span.pages, PROT_NONE);
+  activate(span);
+}
+
+void recycleMapping(Span &span) {
+  {
+    const Locked locked(Lock::Mappings);
+    peakBytes = std::max(peakBytes, totals.bytes);
+    deactivate(span);
+    if (span.sealed) {
+      unmap(span);
+      return;
+    }
+    kept.pushBack(&span);
+    ++keptCount;
+    keptBytes += span.pages.size();
+  }
+  dropKeptWhile([] { return keptCount > mostKept || keptBytes > mostKeptBytes; });
+}
+
+bool dropKeptMappings() {
+  return dropKeptWhile([] { return true; });
+}
+
+bool isKeepable(const Span &span) {
+  return span.kind == SpanKind::Mapped && span.pages.size() <= mostKeptBytes / 2 + 4 * mebibyte;
+}
+
+MappingTotals mappingTotals() {
+  const Locked locked(Lock::Mappings);
+  return totals;
+}
+
+void forEachMappedSpan(FunctionRef<void(Span &)> visit) {
+  for (const List<Span> *list : {&active, &kept})
+    for (Span *span = list->first; span; span = span->next)
+      visit(*span);
+}
+
+} // namespace heapwarden

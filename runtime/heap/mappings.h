@@ -1,0 +1,39 @@
+// Blocks with a private mapping of their own.
+#pragma once
+
+#include "runtime/heap/span.h"
+#include "runtime/os/function_ref.h"
+
+namespace heapwarden {
+
+/// Each returns a span whose record is unused, or null. A reused mapping is not zeroed.
+Span *takeMapping(size_t size, size_t alignment, bool &zeroed);
+Span *takeFencedMapping(size_t size, size_t alignment);
+
+/// Makes room for a block of `size`, which may move.
+bool resizeMapping(Span &span, size_t size);
+
+/// Makes the span a fenced one that is wholly inaccessible.
+void sealMapping(Span &span);
+
+/// Takes back a span whose block is released. It is kept for reuse, or unmapped.
+void recycleMapping(Span &span);
+
+/// Unmaps all that are kept for reuse. False if there were none.
+bool dropKeptMappings();
+
+/// Whether a released mapping of this size is worth keeping accessible.
+bool isKeepable(const Span &span);
+
+struct MappingTotals {
+  size_t count = 0;
+  size_t bytes = 0;
+  /// Of those, the fenced ones that are not sealed.
+  size_t fencedCount = 0;
+};
+MappingTotals mappingTotals();
+
+/// Call this only while no other thread can run, or with Lock::Mappings.
+void forEachMappedSpan(FunctionRef<void(Span &)> visit);
+
+} // namespace heapwarden

@@ -1,0 +1,42 @@
+// From any address to its span, in constant time and without a lock.
+#pragma once
+
+#include "runtime/heap/span.h"
+
+namespace heapwarden {
+
+struct PageMapLeaf {
+  static constexpr unsigned shift = 30;
+  static constexpr size_t coveredBytes = size_t{1} << shift;
+
+  Span *&page(Address address) { return pages[address % coveredBytes >> pageShift]; }
+  Span *&hugePage(Address address) { return hugePages[address % coveredBytes >> hugePageShift]; }
+
+  /// Whole huge pages of one mapping, so that a vast block costs few entries.
+  Span *hugePages[coveredBytes >> hugePageShift];
+  Span *pages[coveredBytes >> pageShift];
+};
+
+constexpr size_t pageMapLeafCount = size_t{1} << (addressBits - PageMapLeaf::shift);
+extern constinit PageMapLeaf *pageMapLeaves[pageMapLeafCount];
+
+inline Span *spanAt(Address address) {
+  const size_t index = address >> PageMapLeaf::shift;
+  if (index >= pageMapLeafCount || !pageMapLeaves[index])
+    return nullptr;
+  PageMapLeaf &leaf = *pageMapLeaves[index];
+  if (Span *span = leaf.page(address)) [[likely]]
+    return span;
+  return leaf.hugePage(address);
+}
+
+/// Makes room to enter `pages`. False when memory has run out.
+bool preparePageMap(Range pages);
+
+/// Enters prepared pages one by one, or removes them where `span` is null.
+void enterPages(Range pages, Span *span);
+
+/// The same for a mapping, which is always entered and removed whole.
+void enterMapping(Range pages, Span *span);
+
+} // namespace heapwarden

@@ -1,0 +1,30 @@
+#include "runtime/heap/span.h"
+
+#include "runtime/os/list.h"
+#include "runtime/os/lock.h"
+#include "runtime/os/own_memory.h"
+
+namespace heapwarden {
+namespace {
+
+// Spans are never unmapped, so a lookup that races with a release reads stale data, never none.
+constinit List<Span> spares;
+
+} // namespace
+
+Span *createSpan() {
+  {
+    const Locked locked(Lock::Memory);
+    if (Span *spare = spares.popFront())
+      return new (spare) Span;
+  }
+  return createPermanent<Span>();
+}
+
+void destroySpan(Span *span) {
+  span->record.store({});
+  const Locked locked(Lock::Memory);
+  spares.pushFront(span);
+}
+
+} // namespace heapwarden

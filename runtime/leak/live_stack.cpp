@@ -1,0 +1,57 @@
+#include "runtime/leak/live_stack.h"
+
+#include <algorithm>
+
+/// Where the kernel's part of the main stack starts: the arguments and the environment.
+extern "C" [[gnu::visibility("default")]] void *__libc_stack_end;
+
+namespace heapwarden {
+namespace {
+
+constexpr size_t redZoneBytes = 128;
+
+/// A fiber's first frame returns to the very start of a function, as no call does.
+bool isFiberBase(const Unwinder &unwinder) {
+  const Address pc = unwinder.frame().pc;
+  const std::optional<FrameRules> rules = frameRulesAt(pc + 1);
+  return rules && rules->function == pc;
+}
+
+} // namespace
+
+LiveStack LiveStack::ofCaller(Unwinder inside, Caller caller) {
+  while (inside.frame().sp < caller.sp && inside.step() == Unwinder::Step::Moved) {
+  }
+  return {inside};
+}
+
+LiveStack LiveStack::ofExit(Unwinder handler) {
+  // Above the handler are glibc's __run_exit_handlers and exit, then whoever called that.
+  for (int frames = 0; frames < 3; ++frames)
+    handler.step();
+  // If main has returned, that is __libc_start_call_main, under __libc_start_main and _start.
+  Unwinder outer = handler;
+  outer.step();
+  outer.step();
+  constexpr size_t startFrameBytes = 64;
+  return {handler, nullptr, addressOf(__libc_stack_end) - outer.frame().sp < startFrameBytes};
+}
+
+LiveStack LiveStack::ofInterrupted(const ucontext_t &context) {
+  return {Unwinder(context), &context};
+}
+
+Address LiveStack::lowestUsed() const {
+  if (mainHasReturned)
+    return addressOf(__libc_stack_end);
+  // A local array can serve as a signal stack, or a fiber's, and then has live frames below it.
+  Unwinder unwinder = frame;
+  Address lowest = unwinder.frame().sp;
+  while (unwinder.step() == Unwinder::Step::Moved)
+    lowest = std::min(lowest, unwinder.frame().sp);
+  if (isFiberBase(unwinder))
+    return 0;
+  return context || lowest != frame.frame().sp ? lowest - redZoneBytes : lowest;
+}
+
+} // namespace heapwarden

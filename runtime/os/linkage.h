@@ -1,0 +1,18 @@
+// What differs between the shared runtime and the archive. Each links one of two definitions.
+#pragma once
+
+namespace heapwarden {
+
+extern const bool isStaticallyLinked;
+
+/// A function as the executable and its libraries see it, or null.
+void *globalSymbol(const char *name);
+
+/// A function of whichever C++ library has been loaded, or null.
+void *cxxLibrarySymbol(const char *name);
+
+/// The functions that the runtime's wrappers stand in front of.
+int nextExecve(const char *path, char *const *arguments, char *const *environment);
+int nextExecvpe(const char *file, char *const *arguments, char *const *environment);
+
+} // namespace heapwarden

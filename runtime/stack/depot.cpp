@@ -1,0 +1,310 @@
+#include "runtime/stack/depot.h"
+
+#include "runtime/os/lock.h"
+#include "runtime/os/vector.h"
+#include "runtime/stack/frame_facts.h"
+
+#include <utility>
+
+namespace heapwarden {
+namespace {
+
+constinit Root emptyRoot;
+
+/// A frame of optimised code counts as two: it holds, inlined, what would be several.
+constexpr unsigned depthBudget = Stack::mostFrames;
+constexpr unsigned fewestFrames = 2;
+constexpr unsigned votesNeeded = 4;
+/// A root with few stacks is never cut: an allocation helper's callers stay apart.
+constexpr unsigned manyStacks = 48;
+constexpr uint8_t highestCutLevel = 2;
+constexpr unsigned framesAtHighestCut = 6;
+/// Past these counts of stacks, in all, new ones are shallower, and then are not recorded.
+constexpr size_t stacksBeforeThrift = 128 * 1024;
+constexpr size_t mostStacks = 400 * 1024;
+
+struct Fork {
+  uint32_t prefix;
+  unsigned index;
+  Address pc;
+
+  bool leadsTo(const Stack &stack) const {
+    return index < stack.depth && stack.steps()[index].prefix == prefix &&
+           stack.steps()[index].pc() == pc;
+  }
+};
+
+/// Open addressing, read without a lock. A table that is outgrown is left for its last readers.
+struct ForkTable {
+  struct Entry {
+    std::atomic<uint64_t> key;
+    std::atomic<Stack *> stack;
+  };
+
+  static uint64_t keyOf(Fork fork) {
+    return fork.pc + (uint64_t{fork.prefix} << 37) + (uint64_t{fork.index} << 57) + 1;
+  }
+  Entry *entries() { return reinterpret_cast<Entry *>(this + 1); }
+  size_t capacity() const { return size_t{1} << bits; }
+
+  template <class Accept> Entry &probe(uint64_t key, Accept accept) {
+    for (size_t slot = hashSlot(key, bits);; slot = (slot + 1) & (capacity() - 1)) {
+      Entry &entry = entries()[slot];
+      const uint64_t found = entry.key.load(std::memory_order_acquire);
+      if (!found || (found == key && accept(*entry.stack.load(std::memory_order_acquire))))
+        return entry;
+    }
+  }
+
+  Entry &entryFor(Fork fork) {
+    return probe(keyOf(fork), [fork](const Stack &stack) { return fork.leadsTo(stack); });
+  }
+
+  void fill(Entry &entry, uint64_t key, Stack *stack) {
+    used += !entry.key;
+    entry.stack = stack;
+    entry.key = key;
+  }
+
+  unsigned bits = 0;
+  size_t used = 0;
+};
+
+constinit std::atomic<ForkTable *> forks = nullptr;
+/// By id, less one.
+constinit LastingVector<Stack *> stacks;
+
+/// A root whose stacks were dropped for shorter ones, until the first of those is made.
+struct CutRoot {
+  Address pc;
+  Root *root;
+};
+constinit LastingVector<CutRoot> cutRoots;
+
+uint32_t nextStackId() { return stacks.size() + 1; }
+
+Stack *follow(Fork fork) {
+  ForkTable *table = forks.load(std::memory_order_acquire);
+  Stack *stack = table ? table->entryFor(fork).stack.load(std::memory_order_acquire) : nullptr;
+  // An empty entry may be filled, for another fork, between the two loads.
+  return stack && fork.leadsTo(*stack) ? stack : nullptr;
+}
+
+bool makeRoomForForks() {
+  ForkTable *old = forks;
+  if (old && 2 * (old->used + 2) < old->capacity())
+    return true;
+  const unsigned bits = old ? old->bits + 1 : 9;
+  auto *table = createPermanent<ForkTable>(sizeof(ForkTable::Entry) << bits);
+  if (!table)
+    return false;
+  table->bits = bits;
+  for (size_t slot = 0; old && slot < old->capacity(); ++slot)
+    if (const ForkTable::Entry &entry = old->entries()[slot]; entry.key)
+      table->fill(table->probe(entry.key, [](const Stack &) { return false; }), entry.key,
+                  entry.stack);
+  forks = table;
+  return true;
+}
+
+void enterFork(Stack &stack, unsigned index) {
+  const Fork fork{stack.steps()[index].prefix, index, stack.steps()[index].pc()};
+  ForkTable &table = *forks;
+  table.fill(table.entryFor(fork), ForkTable::keyOf(fork), &stack);
+}
+
+Address plausible(Address pc) { return pc >> addressBits ? 0 : pc; }
+
+struct Walk {
+  Stack *stack;
+  /// The first frame that no known stack has, or the stack's depth if it is the one sought.
+  unsigned unknownFrame;
+  unsigned corrections;
+
+  bool found() const { return stack && unknownFrame == stack->depth; }
+};
+
+Walk walk(const Frame start, Stack *stack) {
+  unsigned corrections = 0;
+  if (!stack || stack->steps()[0].pc() != start.pc)
+    stack = follow({0, 0, start.pc});
+  if (!stack)
+    return {nullptr, 0, 0};
+  const auto correct = [&](unsigned index, Address pc) {
+    ++corrections;
+    Stack *other = follow({stack->steps()[index].prefix, index, plausible(pc)});
+    stack = other ? other : stack;
+    return other != nullptr;
+  };
+
+  unsigned index = 1;
+  for (; index < stack->fixedDepth; ++index) {
+    const Step step = stack->steps()[index];
+    if (const Address pc = peek(step.slot(start.sp)); pc != step.pc() && !correct(index, pc))
+      return {stack, index, corrections};
+  }
+  if (index == stack->depth)
+    return {stack, index, corrections};
+
+  Frame frame = start;
+  for (index = 1; index < stack->depth; ++index) {
+    stepOut(frame, stack->steps()[index - 1].shortcut);
+    if (frame.pc != stack->steps()[index].pc() && !correct(index, frame.pc))
+      break;
+  }
+  return {stack, index, corrections};
+}
+
+/// Unwinds for a new stack. Where it ends depends only on its frames so far, and on its root.
+class Draft {
+public:
+  /// The stack shares its first `shared` frames with `known`.
+  Draft(Frame frame, const Root &root, const Stack *known, unsigned shared) {
+    const uint32_t id = nextStackId();
+    size_t offset = 0;
+    for (bool fixed = true;; stepOut(frame, steps[depth - 1].shortcut)) {
+      frame.pc = plausible(frame.pc);
+      const FrameFacts facts = factsOf(frame.pc, id);
+      const uint32_t prefix = known && depth <= shared ? known->steps()[depth].prefix
+                              : depth                  ? id
+                                                       : 0;
+      fixed &= offset >> Step::offsetBits == 0;
+      steps[depth] = {frame.pc << Step::offsetBits | (fixed ? offset : 0), facts.shortcut, prefix};
+      const bool recurs =
+          std::find(functions, functions + depth, facts.function) != functions + depth;
+      functions[depth++] = facts.function;
+      fixedDepth += fixed;
+      fixed &= facts.shortcut.kind == Shortcut::FromSp;
+      offset += facts.shortcut.words;
+      spent += facts.shortcut.kind == Shortcut::FromBp ? 1 : 2;
+      isRecursive |= recurs;
+      if (facts.shortcut.kind == Shortcut::Outermost || isFull())
+        break;
+      isCut = depth > shared && depth >= fewestFrames && shouldCut(root, recurs);
+      if (isCut)
+        break;
+    }
+  }
+
+  bool isFull() const { return spent >= depthBudget; }
+
+  Step steps[Stack::mostFrames];
+  unsigned depth = 0;
+  unsigned fixedDepth = 0;
+  bool isCut = false;
+  bool isRecursive = false;
+
+private:
+  bool shouldCut(const Root &root, bool recurs) const {
+    if (root.cutLevel >= 1 && recurs)
+      return true;
+    if (root.cutLevel >= 2 && depth >= framesAtHighestCut)
+      return true;
+    return stacks.size() >= stacksBeforeThrift && spent >= depthBudget / 2;
+  }
+
+  Address functions[Stack::mostFrames];
+  unsigned spent = 0;
+};
+
+Root *createRoot(Address pc) {
+  for (CutRoot &cut : cutRoots)
+    if (cut.pc == pc)
+      return std::exchange(cut, {}).root;
+  auto *root = createPermanent<Root>();
+  const Module *module = enrolModuleAt(pc - 1, nextStackId());
+  if (root)
+    root->fingerprint = hashSlot(pc - (module ? module->bias : 0), 30) + 1;
+  return root;
+}
+
+Stack *learn(Frame frame) {
+  const Locked locked(Lock::Stacks);
+  const Walk known = walk(frame, nullptr);
+  if (known.found())
+    return known.stack;
+  if (stacks.size() >= mostStacks || !makeRoomForForks() || !stacks.reserve(nextStackId()))
+    return &emptyStack;
+  Root *root = known.stack ? known.stack->root : createRoot(frame.pc);
+  if (!root)
+    return &emptyStack;
+  const Draft draft(frame, *root, known.stack, known.unknownFrame);
+  auto *stack = createPermanent<Stack>(draft.depth * sizeof(Step));
+  if (!stack)
+    return &emptyStack;
+  stack->root = root;
+  stack->id = nextStackId();
+  stack->depth = draft.depth;
+  stack->fixedDepth = draft.fixedDepth;
+  stack->isCut = draft.isCut;
+  std::copy_n(draft.steps, draft.depth, stack->steps().begin());
+  stacks.push(stack);
+  ++root->stackCount;
+  root->fullRecursiveCount += draft.isFull() && draft.isRecursive;
+  if (known.unknownFrame < stack->depth)
+    enterFork(*stack, known.unknownFrame);
+  if (known.stack)
+    enterFork(*known.stack, known.unknownFrame);
+  return stack;
+}
+
+void makeStale(Stack &stack, unsigned from) {
+  for (Step &step : stack.steps().subspan(from))
+    step.packed |= Stack::staleBit << Step::offsetBits;
+}
+
+} // namespace
+
+constinit Stack emptyStack{.root = &emptyRoot, .depth = 0};
+
+Resolved resolveStack(Frame frame, Stack *guess) {
+  const Walk known = walk(frame, guess);
+  // A signal handler that allocates may have interrupted the thread inside the runtime.
+  return {known.found() ? known.stack
+          : holdsLock() ? &emptyStack
+                        : learn(frame),
+          known.corrections};
+}
+
+void voteToCut(const Stack &stack) {
+  const Locked locked(Lock::Stacks);
+  Root &root = *stack.root;
+  // Without a hook's word, the user's line may lie beyond any frame; but a recursion that fills
+  // whole stacks has pushed it out already.
+  const bool mayCut = root.isUsersLine
+                          ? root.stackCount >= manyStacks && root.cutLevel < highestCutLevel
+                          : root.fullRecursiveCount >= manyStacks && root.cutLevel == 0;
+  if (!mayCut || ++root.votesToCut < votesNeeded)
+    return;
+  ++root.cutLevel;
+  root.votesToCut = 0;
+  root.stackCount = 0;
+  for (Stack *other : stacks)
+    if (other->root == &root)
+      makeStale(*other, 0);
+  cutRoots.push({stack.steps()[0].pc() & ~Stack::staleBit, &root});
+}
+
+Module *moduleAt(Address address) {
+  const Locked locked(Lock::Stacks);
+  return enrolModuleAt(address, nextStackId());
+}
+
+void forgetModuleOf(Address block) {
+  Module *module = moduleOfLinkMap(block);
+  if (!module)
+    return;
+  const Locked locked(Lock::Stacks);
+  module->endStack = nextStackId();
+  forgetFactsIn(module->pages);
+  // The frames before the library's stay good: other stacks are found by way of them.
+  for (uint32_t id = module->firstStack; id < module->endStack; ++id) {
+    const std::span<Step> steps = stacks[id - 1]->steps();
+    const auto inside = std::find_if(steps.begin(), steps.end(), [module](const Step &step) {
+      return module->pages.contains(step.pc() - 1);
+    });
+    makeStale(*stacks[id - 1], inside - steps.begin());
+  }
+}
+
+} // namespace heapwarden

@@ -1,0 +1,109 @@
+// An event is a stack and what happened there: the function or expression, its site and its type.
+// A block's record names two of them, by id.
+#pragma once
+
+#include "runtime/heap/record.h"
+#include "runtime/include/heapwarden/hook_abi.h"
+#include "runtime/stack/stack.h"
+
+#include <bit>
+
+namespace heapwarden {
+
+using Form = __heapwarden_form;
+
+/// The forms that may release one another's blocks.
+enum class Family : uint8_t { Malloc, New, NewArray };
+
+constexpr Family familyOf(Form form) {
+  if (form == __heapwarden_form_new || form == __heapwarden_form_delete)
+    return Family::New;
+  if (form == __heapwarden_form_new_array || form == __heapwarden_form_delete_array)
+    return Family::NewArray;
+  return Family::Malloc;
+}
+
+/// What an event is apart from its stack. The strings are the program's, compared by address.
+struct Action {
+  static constexpr unsigned alignmentShift = 18;
+
+  /// A call of an allocation or release function. `alignment` is 0 in the default forms.
+  static constexpr Action call(Form form, size_t alignment = 0) {
+    return {nullptr, nullptr, form | uint64_t{std::bit_width(alignment)} % 64 << alignmentShift};
+  }
+
+  Form form() const { return static_cast<Form>(traits & 0xff); }
+  bool has(__heapwarden_flag flag) const { return traits & flag; }
+  size_t typeSize() const { return traits >> __heapwarden_size_shift; }
+  size_t alignment() const { return (size_t{1} << (traits >> alignmentShift & 63)) / 2; }
+  /// A new[] expression has no alignment of its own, and keeps here the room for its array count.
+  size_t countBytes() const { return alignment(); }
+  Action withCountBytes(size_t bytes) const {
+    return {site, type, traits | call({}, bytes).traits};
+  }
+  bool operator==(const Action &) const = default;
+
+  const char *site = nullptr;
+  /// For an access, which has no form, the library call's name.
+  const char *type = nullptr;
+  uint64_t traits = 0;
+};
+
+struct Event {
+  bool isNewExpression() const { return action.site && family != Family::Malloc; }
+
+  Action action;
+  /// The event that a hook last made of this one.
+  std::atomic<Event *> refinement = nullptr;
+  /// Equal for an allocation and a release of the same family and type.
+  uint64_t signature = 0;
+  uint32_t id = 0;
+  /// Goes into the debug header: the stack's id, and the family that served the block.
+  uint32_t tag = 0;
+  /// The same for all spellings of one class; 0 where that cannot be told.
+  uint32_t typeKey = 0;
+  /// The family of the expression, and of the function that served its block.
+  Family family = Family::Malloc;
+  Family served = Family::Malloc;
+  /// Its next block takes the slow path, and may get a guard page.
+  bool isYoung = true;
+  /// It has released a block of its own form.
+  bool hasMatched = false;
+  uint32_t youngBlocks = 0;
+  /// The finding whose skipped destructor left this block behind.
+  uint32_t causedBy = 0;
+  /// Which log its record was last written to.
+  uint32_t loggedIn = 0;
+
+  Stack *stack = nullptr;
+  /// For a refinement, the call that served the block; otherwise the event itself.
+  Event *call = this;
+  Event *next = nullptr;
+  /// Copies, which outlive the library.
+  const char *siteText = nullptr;
+  const char *typeText = nullptr;
+};
+
+extern constinit Event *eventsById[size_t{1} << eventIdBits];
+
+/// Has id 0 and no stack, and stands in when no memory is left. It accuses nobody.
+extern constinit Event unknownEvent;
+
+inline Event &eventWithId(uint32_t id) { return *eventsById[id]; }
+
+Event &findEvent(Stack &stack, const Action &action);
+
+[[gnu::always_inline]] inline Event &eventAt(Stack &stack, const Action &action) {
+  Event *recent = stack.recentEvent.load(std::memory_order_acquire);
+  if (recent && recent->action == action) [[likely]]
+    return *recent;
+  return findEvent(stack, Action(action));
+}
+
+/// The allocation `origin`, as made by another expression, or as left behind by a finding.
+Event &refineEvent(Event &origin, const Action &action, uint32_t causedBy = 0);
+
+/// Whether any release at this one's site, by whatever stack, had a block of its own form.
+bool siteHasMatched(const Event &release);
+
+} // namespace heapwarden

@@ -1,0 +1,73 @@
+#include "runtime/stack/frame_facts.h"
+
+#include "runtime/os/own_memory.h"
+#include "runtime/stack/modules.h"
+
+#include <array>
+
+namespace heapwarden {
+namespace {
+
+constexpr unsigned cacheBits = 12;
+using Cache = std::array<FrameFacts, size_t{1} << cacheBits>;
+constinit Cache *cache = nullptr;
+
+/// Whether `bytes` is a whole number of words, more than none, that fits in `bits`.
+bool fitsAsWords(int64_t bytes, unsigned bits) {
+  return bytes > 0 && bytes % 8 == 0 && bytes / 8 >> bits == 0;
+}
+
+Shortcut shortcutFor(const FrameRules &rules) {
+  const RegisterRule cfa = rules.cfa;
+  const RegisterRule returnAddress = rules.registers[Rip];
+  const RegisterRule bp = rules.registers[Rbp];
+  if (returnAddress.kind == RegisterRule::Undefined)
+    return {Shortcut::Outermost, 0, 0};
+  const bool hasPlainCfa = cfa.kind == RegisterRule::FromRegister &&
+                           (cfa.base == Rsp || cfa.base == Rbp) &&
+                           fitsAsWords(cfa.value, Shortcut::wordBits);
+  const bool hasPlainBp =
+      bp.kind == RegisterRule::Unchanged ||
+      (bp.kind == RegisterRule::AtOffset && fitsAsWords(-int64_t{bp.value}, Shortcut::bpSlotBits));
+  const bool hasPlainReturn =
+      returnAddress.kind == RegisterRule::AtOffset && returnAddress.value == -8;
+  if (rules.isSignalFrame || !hasPlainCfa || !hasPlainBp || !hasPlainReturn)
+    return {Shortcut::General, 0, 0};
+  return {cfa.base == Rsp ? Shortcut::FromSp : Shortcut::FromBp,
+          static_cast<uint32_t>(cfa.value / 8), static_cast<uint32_t>(-bp.value / 8)};
+}
+
+FrameFacts learnFacts(Address pc, uint32_t stackId) {
+  FrameFacts facts{pc};
+  if (!enrolModuleAt(pc - 1, stackId))
+    return facts;
+  const std::optional<FrameRules> rules = frameRulesAt(pc);
+  if (rules) {
+    facts.function = rules->function;
+    facts.shortcut = shortcutFor(*rules);
+  }
+  return facts;
+}
+
+} // namespace
+
+FrameFacts factsOf(Address pc, uint32_t stackId) {
+  if (!cache)
+    cache = static_cast<Cache *>(allocatePermanent(sizeof(Cache)));
+  if (!cache || !pc)
+    return learnFacts(pc, stackId);
+  FrameFacts &cached = (*cache)[hashSlot(pc, cacheBits)];
+  if (cached.pc != pc)
+    cached = learnFacts(pc, stackId);
+  return cached;
+}
+
+void forgetFactsIn(Range pages) {
+  if (!cache)
+    return;
+  for (FrameFacts &facts : *cache)
+    if (pages.contains(facts.pc))
+      facts = {};
+}
+
+} // namespace heapwarden
