@@ -33,13 +33,18 @@ enum __heapwarden_form {
   __heapwarden_form_delete_array
 };
 
-/* Bits 8-23 of traits. */
+/* Bits 8-17 of traits. Bits 18-23 are the runtime's own. */
 enum __heapwarden_flag {
   __heapwarden_in_system_header = 1 << 8,
   __heapwarden_is_class = 1 << 9,
   __heapwarden_has_destructor = 1 << 10, /* not trivially destructible */
   __heapwarden_has_virtual_destructor = 1 << 11,
-  __heapwarden_is_void = 1 << 12
+  __heapwarden_is_void = 1 << 12,
+  /* `::delete`, or no class in the translation unit declares an operator delete. A virtual
+   * destructor may still lead to one that is declared elsewhere. */
+  __heapwarden_global_delete = 1 << 13,
+  /* The translation unit declares a destroying operator delete. */
+  __heapwarden_may_destroy = 1 << 14
 };
 
 /* Bits 24-63 of traits: sizeof the type, or 0 where it is void, incomplete or unknown. For
