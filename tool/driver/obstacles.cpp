@@ -86,11 +86,7 @@ Reason whyUncheckable(const Compiler &compiler, const CompilerCommand &command) 
     return "'" + compiler.program.back() + "' is neither GCC nor Clang";
   if (Reason reason = foreignTarget(compiler, command))
     return reason;
-  if (Reason reason = rivalSanitizer(command))
-    return reason;
-  if (linkKind(command) == LinkKind::Freestanding)
-    return "the program is linked without the C library";
-  return std::nullopt;
+  return rivalSanitizer(command);
 }
 
 Reason rivalAllocator(const CompilerCommand &command) {

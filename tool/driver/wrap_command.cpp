@@ -71,6 +71,12 @@ int wrap(const Invocation &invocation) {
     return !makesCode || admitUnchecked(invocation.options, command, *reason)
                ? replaceProcess(invocation.bare())
                : refusedStatus;
+  if (linkKind(command) == LinkKind::Freestanding) {
+    if (invocation.options.verbose)
+      say("note: " + command.output() +
+          " is linked without the C library, and has no heap to check");
+    return replaceProcess(invocation.bare());
+  }
   // The objects may hold hooks already, so the runtime is linked even then.
   if (const Reason reason = rivalAllocator(command);
       reason && command.stage == Stage::Link &&
