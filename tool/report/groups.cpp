@@ -1,6 +1,5 @@
 #include "tool/report/groups.h"
 
-#include "tool/report/files.h"
 #include "tool/report/plain_text.h"
 #include "tool/report/trail.h"
 #include "tool/report/wording.h"
@@ -73,7 +72,7 @@ std::vector<Group> nest(std::vector<Group> &groups, const std::vector<std::vecto
 
 } // namespace
 
-std::vector<std::string> Group::notes() const {
+std::vector<std::string> Group::notes(llvm::StringRef folder) const {
   std::vector<std::string> notes = notesOf(total);
   if (total.cycle) {
     std::vector<std::string> members;
@@ -81,7 +80,7 @@ std::vector<std::string> Group::notes() const {
       const std::optional<Event> &made = member.events[Allocated];
       if (member.cycle && made && made->place())
         members.push_back((made->type.empty() ? "a block" : quoted(made->type)) + " from " +
-                          locationOf(*made->place(), currentFolder()));
+                          locationOf(*made->place(), folder));
     };
     add(total);
     for (const Group &group : owned)

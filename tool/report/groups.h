@@ -17,7 +17,7 @@ struct Group {
   uint64_t ownedBytes = 0;
 
   /// `notesOf` the total, and what the owned leaks add.
-  std::vector<std::string> notes() const;
+  std::vector<std::string> notes(llvm::StringRef folder) const;
 };
 
 /// Errors in their order, then leaks, by the bytes that they hold in all.

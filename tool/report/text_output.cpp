@@ -164,7 +164,7 @@ void TextPrinter::printFinding(const Group &group, bool isOwned) {
     printSource(*each.event, adviceOf(finding));
     printStack(*each.event, /*withPlace=*/true);
   }
-  for (const std::string &note : group.notes())
+  for (const std::string &note : group.notes(folder))
     printHeading(nullptr, "note", note);
   for (const LabelledEvent &each : ArrayRef(events).drop_front(!events.empty())) {
     printHeading(each.event->place(), "note", each.label);
