@@ -11,6 +11,7 @@
 #include "runtime/finding/explain.h"
 #include "runtime/finding/finding.h"
 #include "runtime/finding/log.h"
+#include "runtime/include/heapwarden/heapwarden.h"
 #include "runtime/leak/scan.h"
 #include "runtime/os/environment.h"
 #include "runtime/os/linkage.h"
@@ -26,6 +27,11 @@
 #include <unistd.h>
 
 extern "C" [[gnu::weak, gnu::visibility("default")]] int __lsan_is_turned_off();
+
+// glibc's list of open streams.
+extern "C" FILE *_IO_list_all;
+extern "C" [[gnu::visibility("default")]] void _IO_list_lock();
+extern "C" [[gnu::visibility("default")]] void _IO_list_unlock();
 
 namespace heapwarden {
 
@@ -77,10 +83,19 @@ bool becomeFinisher() {
   return false;
 }
 
+/// This is what exit does next, and it takes locks that a stopped thread might hold.
+void closeStreams() {
+  // A stream forgets its buffer here, which may be one that the program gave it for good.
+  _IO_list_lock();
+  for (const FILE *stream = _IO_list_all; stream; stream = stream->_chain)
+    heapwarden_ignore(stream->_IO_buf_base);
+  _IO_list_unlock();
+  fcloseall();
+}
+
 void onExit(int status, void *) {
   const LiveStack own = LiveStack::ofExit(Unwinder::here());
-  // This is what exit does next, and it takes a lock that a stopped thread might hold.
-  fcloseall();
+  closeStreams();
   const std::optional<int> verdict = finishProcess(own);
   if (verdict || !__libc_single_threaded)
     endProcess(verdict.value_or(status));
