@@ -14,8 +14,9 @@ add_library(heapwarden-core OBJECT
   check/release_faults.cpp check/releasing.cpp check/thread_state.cpp check/verify.cpp
   leak/leak_groups.cpp leak/live_stack.cpp leak/ownership.cpp leak/roots.cpp leak/scan.cpp
   leak/touched_memory.cpp
-  entry/describe.cpp entry/exec.cpp entry/hooks.cpp entry/leak_checks.cpp entry/malloc.cpp
-  entry/operators.cpp entry/process.cpp entry/signals.cpp entry/statistics.cpp
+  entry/bounds.cpp entry/describe.cpp entry/exec.cpp entry/hooks.cpp entry/leak_checks.cpp
+  entry/library_calls.cpp entry/malloc.cpp entry/operators.cpp entry/printing.cpp entry/process.cpp
+  entry/signals.cpp entry/statistics.cpp
 )
 
 add_library(heapwarden-runtime SHARED $<TARGET_OBJECTS:heapwarden-core> os/linkage_shared.cpp

@@ -80,7 +80,7 @@ void AllocationFinder::visit(const Stmt &statement, const FunctionDecl *) {
 
 void AllocationFinder::dismiss(SourceLocation name) {
   Candidate *candidate = unit.candidates.openAt(locator.at(name));
-  if (candidate && !candidate->isExpression())
+  if (candidate && !candidate->isExpression() && candidate->needsParse())
     candidate->state = Candidate::NoSite;
 }
 

@@ -153,6 +153,8 @@ std::optional<TokenRange> Locator::range(SourceRange range) const {
 
 void walk(const Unit &unit, ASTContext &context, ArrayRef<Finder *> finders) {
   Walker(unit, context, finders).run(*context.getTranslationUnitDecl());
+  for (Finder *finder : finders)
+    finder->finish();
 }
 
 } // namespace heapwarden

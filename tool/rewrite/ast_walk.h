@@ -41,6 +41,9 @@ public:
   /// `function` is the innermost function or lambda around the statement, or null.
   virtual void visit(const clang::Stmt &statement, const clang::FunctionDecl *function) = 0;
 
+  /// Follows the last visit.
+  virtual void finish() {}
+
 protected:
   Unit &unit;
   clang::ASTContext &context;

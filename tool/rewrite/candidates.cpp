@@ -1,5 +1,7 @@
 #include "tool/rewrite/candidates.h"
 
+#include "tool/rewrite/library_functions.h"
+
 #include <optional>
 
 using llvm::StringRef;
@@ -110,7 +112,18 @@ bool looksCalled(const Tokens &tokens, TokenIndex name, bool isCxx) {
   return tokens.is(paren, tok::l_paren) && !opensParameters(tokens, paren, isCxx);
 }
 
-std::optional<Candidate::Kind> classify(const Tokens &tokens, TokenIndex word, bool isCxx) {
+/// In system headers, only the C++ library's use of built-ins is checked. By default that is the
+/// two behind std::copy and std::fill, since the others mostly serve a string's own bookkeeping.
+bool isCheckedInSystemHeader(const LibraryFunction &function, const Dialect &dialect) {
+  return dialect.isCxx && function.isBuiltin && !function.isFortified &&
+         (function.name == "memmove" || function.name == "memset" ||
+          (dialect.checksBounds &&
+           llvm::is_contained({"memcpy", "memcmp", "strlen"}, function.name)));
+}
+
+std::optional<Candidate::Kind> classify(const Tokens &tokens, TokenIndex word,
+                                        const Dialect &dialect) {
+  const bool isCxx = dialect.isCxx;
   const StringRef name = tokens.spelling(word);
   if (isCxx && (name == "new" || name == "delete")) {
     if (tokens.isWord(word - 1, {"operator"}))
@@ -125,7 +138,30 @@ std::optional<Candidate::Kind> classify(const Tokens &tokens, TokenIndex word, b
     return Candidate::MallocFamily;
   if (isCxx && name == "construct_at" && !tokens.isSystem(word))
     return Candidate::ConstructAt;
+  const auto function = findLibraryFunction(name);
+  if (function && looksCalled(tokens, word, isCxx) &&
+      (!tokens.isSystem(word) || isCheckedInSystemHeader(*function, dialect)))
+    return Candidate::LibraryCall;
   return std::nullopt;
+}
+
+unsigned long findDeleteFlags(const Tokens &tokens) {
+  unsigned long flags = __heapwarden_global_delete;
+  TokenIndex nestedUntil = 0;
+  for (TokenIndex index = 1; index != tokens.end(); ++index) {
+    // Only `extern "C++" {` opens braces whose declarations are global.
+    if (tokens.is(index, tok::l_brace) && !tokens.is(index - 1, tok::string_literal))
+      nestedUntil = std::max(nestedUntil, tokens.partner(index));
+    if (!tokens.isWord(index, {"operator"}) || !tokens.isWord(index + 1, {"delete"}))
+      continue;
+    if (index < nestedUntil && !tokens.is(index - 1, tok::coloncolon, tok::semi, tok::l_brace))
+      flags &= ~__heapwarden_global_delete;
+    const TokenIndex parameters = index + 2;
+    if (tokens.is(parameters, tok::l_paren) &&
+        tokens.mentions(tokens.inside(parameters), {"destroying_delete_t"}))
+      flags |= __heapwarden_may_destroy;
+  }
+  return flags;
 }
 
 } // namespace
@@ -138,14 +174,17 @@ const MallocFunction *findMallocFunction(StringRef name) {
 }
 
 Candidates::Candidates(const Tokens &tokens, const Dialect &dialect)
-    : unevaluated(findUnevaluated(tokens, dialect.isCxx)) {
+    : operatorDeleteFlags(dialect.isCxx ? findDeleteFlags(tokens) : 0),
+      unevaluated(findUnevaluated(tokens, dialect.isCxx)) {
   for (TokenIndex index = 1; index != tokens.end(); ++index) {
+    if (dialect.checksBounds && !tokens.isSystem(index))
+      toParse.push_back(index);
     if (!tokens.isWord(index) || unevaluated[index])
       continue;
-    if (const auto kind = classify(tokens, index, dialect.isCxx)) {
+    if (const auto kind = classify(tokens, index, dialect)) {
       found.push_back({index, *kind, tokens.isSystem(index)});
       if (found.back().needsParse())
-        toParse.push_back({index, index});
+        toParse.push_back(index);
     }
   }
 }
@@ -157,8 +196,8 @@ Candidate *Candidates::openAt(TokenIndex token) {
 }
 
 bool Candidates::needParse(TokenRange range) const {
-  auto next = llvm::partition_point(toParse, [&](TokenRange r) { return r.last < range.first; });
-  return next != toParse.end() && next->first <= range.last;
+  auto next = llvm::lower_bound(toParse, range.first);
+  return next != toParse.end() && *next <= range.last;
 }
 
 } // namespace heapwarden

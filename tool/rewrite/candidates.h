@@ -13,7 +13,7 @@ namespace heapwarden {
 using Form = __heapwarden_form;
 
 struct Candidate {
-  enum Kind : unsigned char { New, Delete, MallocFamily, ConstructAt };
+  enum Kind : unsigned char { New, Delete, MallocFamily, ConstructAt, LibraryCall };
   enum State : unsigned char { Open, Hooked, NoSite };
 
   /// The keyword, or the function's name.
@@ -24,9 +24,10 @@ struct Candidate {
 
   bool isExpression() const { return kind == New || kind == Delete; }
   /// Whether it counts as a site, and so is missed if it stays open.
-  bool isCounted() const { return kind != ConstructAt && state != NoSite; }
-  /// The grammar alone settles new and delete, which keeps system headers out of the parse.
-  bool needsParse() const { return !isSystem || !isExpression(); }
+  bool isCounted() const { return (isExpression() || kind == MallocFamily) && state != NoSite; }
+  /// The grammar alone settles new, delete and built-ins, which keeps most system headers out of
+  /// the parse.
+  bool needsParse() const { return !isSystem || kind == MallocFamily; }
 };
 
 class Candidates {
@@ -41,9 +42,13 @@ public:
   /// Whether the token is in an operand of sizeof, decltype or the like.
   bool isUnevaluated(TokenIndex token) const { return unevaluated[token]; }
 
+  /// The flags of hook_abi.h that the unit's declarations of operator delete settle.
+  unsigned long deleteFlags() const { return operatorDeleteFlags; }
+
 private:
+  unsigned long operatorDeleteFlags;
   std::vector<Candidate> found;
-  std::vector<TokenRange> toParse;
+  std::vector<TokenIndex> toParse;
   std::vector<bool> unevaluated;
 };
 

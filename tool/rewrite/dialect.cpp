@@ -26,7 +26,7 @@ StringRef parseFlagFor(StringRef flag) {
 } // namespace
 
 Dialect::Dialect(const RewriteRequest &request)
-    : isCxx(request.isCxx), forClang(request.forClang),
+    : isCxx(request.isCxx), forClang(request.forClang), checksBounds(request.bounds),
       standard(isCxx ? LangStandard::lang_gnucxx17 : LangStandard::lang_gnu17) {
   for (StringRef flag : request.flags) {
     if (flag == "-ansi" || flag == "--ansi") {

@@ -20,6 +20,7 @@ struct Dialect {
 
   bool isCxx;
   bool forClang;
+  bool checksBounds;
   bool optimizes = false;
   clang::LangStandard::Kind standard;
   /// Options of Clang's front end that follow from the user's.

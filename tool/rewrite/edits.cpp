@@ -48,4 +48,8 @@ std::string stringLiteral(llvm::StringRef bytes) {
   return literal + '"';
 }
 
+std::string hexLiteral(unsigned long value) {
+  return "0x" + llvm::utohexstr(value, /*LowerCase=*/true);
+}
+
 } // namespace heapwarden

@@ -18,6 +18,8 @@ enum class Layer : unsigned char {
   Operand,
   /// On behalf of the expression that the tokens are.
   Result,
+  /// The object of a member that is named alone.
+  Qualifier,
 };
 
 class Edits {
@@ -47,5 +49,7 @@ private:
 
 /// A string literal that holds these bytes in any source or execution character set.
 std::string stringLiteral(llvm::StringRef bytes);
+
+std::string hexLiteral(unsigned long value);
 
 } // namespace heapwarden

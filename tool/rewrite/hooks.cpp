@@ -1,21 +1,115 @@
 #include "tool/rewrite/hooks.h"
 
-#include "llvm/ADT/StringExtras.h"
+using llvm::StringRef;
 
 namespace heapwarden {
 namespace {
 
-std::string traitsLiteral(const Candidate &site, Form form, unsigned long typeTraits = 0) {
-  const unsigned long system = site.isSystem ? unsigned{__heapwarden_in_system_header} : 0;
-  return "0x" + llvm::utohexstr(form | system | typeTraits, /*LowerCase=*/true);
+constexpr StringRef runtimeHooks = R"(
+$RUNTIME void __heapwarden_made(const volatile void *, const char *, const char *, unsigned long) $UNREAD_FIRST;
+$RUNTIME int __heapwarden_releasing(const volatile void *, const char *, const char *, unsigned long) $UNREAD_FIRST;
+)";
+
+constexpr StringRef mallocHooks = R"(
+$FUNCTION void *__heapwarden_block(void *__p, $SITE, const char *__type, $TRAITS) $NOEXCEPT {
+  __heapwarden_made(__p, __site, __type, __traits);
+  return __p;
+}
+$FUNCTION char *__heapwarden_text(char *__p, $SITE, const char *__type, $TRAITS) $NOEXCEPT {
+  __heapwarden_made(__p, __site, __type, __traits);
+  return __p;
+}
+$FUNCTION void *__heapwarden_free(void *__p, $SITE, const char *__type, $TRAITS) $NOEXCEPT {
+  return __heapwarden_releasing(__p, __site, __type, __traits) ? __p : (void *)0;
+}
+$FUNCTION int __heapwarden_posix_memalign(int (*__call)(void **, unsigned long, unsigned long),
+    void **__p, unsigned long __alignment, unsigned long __size, $SITE, const char *__type, $TRAITS) $NOEXCEPT {
+  int __error = __call(__p, __alignment, __size);
+  if (!__error) __heapwarden_made(*__p, __site, __type, __traits);
+  return __error;
+}
+)";
+
+static_assert(__heapwarden_is_class == 0x200 && __heapwarden_has_destructor == 0x400 &&
+              __heapwarden_has_virtual_destructor == 0x800 && __heapwarden_is_void == 0x1000 &&
+              __heapwarden_size_shift == 24 &&
+              __heapwarden_form_new_array == __heapwarden_form_new + 1);
+
+// __heapwarden_type is chosen by the pointee, and passes arrays and qualifiers on to the element.
+// A class that converts to a pointer comes back unchanged unless unary plus finds that pointer.
+constexpr StringRef newHooks = R"(
+template <class Type, class = char> struct __heapwarden_layout { static const unsigned long __bits = 0; };
+template <> struct __heapwarden_layout<void> { static const unsigned long __bits = 0x1000; };
+template <bool> struct __heapwarden_if {};
+template <> struct __heapwarden_if<true> { typedef char __type; };
+template <class Type> struct __heapwarden_layout<Type, typename __heapwarden_if<sizeof(Type) != 0>::__type> {
+  static const unsigned long __bits = sizeof(Type) << 24 | (__is_class(Type) || __is_union(Type)) << 9 |
+      !__has_trivial_destructor(Type) << 10 | __has_virtual_destructor(Type) << 11;
+};
+template <class Type> struct __heapwarden_type : __heapwarden_layout<Type> {
+  static $TEMPLATE const char *__heapwarden_name() $NOEXCEPT { return __PRETTY_FUNCTION__; }
+};
+template <class Type> struct __heapwarden_type<const Type> : __heapwarden_type<Type> {};
+template <class Type> struct __heapwarden_type<volatile Type> : __heapwarden_type<Type> {};
+template <class Type> struct __heapwarden_type<const volatile Type> : __heapwarden_type<Type> {};
+template <class Type> struct __heapwarden_element { typedef __heapwarden_type<Type> __type; typedef char __rank[1]; };
+template <class Type, unsigned long __n> struct __heapwarden_element<Type[__n]> : __heapwarden_element<Type> { typedef char __rank[2]; };
+template <class Type> typename __heapwarden_element<Type>::__rank &__heapwarden_rank();
+template <class Type> $TEMPLATE Type *__heapwarden_new(Type *__p, $SITE, $TRAITS) $NOEXCEPT {
+  typedef typename __heapwarden_element<Type>::__type __type;
+  return $CONSTANT ? __p : (::__heapwarden_made(__p, __site, __type::__heapwarden_name(), __traits | __type::__bits), __p);
+}
+template <class Type> $TEMPLATE Type *__heapwarden_delete(Type *__p, $SITE, $TRAITS) $NOEXCEPT {
+  typedef typename __heapwarden_element<Type>::__type __type;
+  return $CONSTANT || ::__heapwarden_releasing(__p, __site, __type::__heapwarden_name(), __traits | __type::__bits) ? __p : 0;
+}
+)";
+
+constexpr StringRef classOperandsCxx98 = R"(
+template <class Type> $TEMPLATE Type &__heapwarden_delete(Type &__c, const char *, unsigned long,
+    typename __heapwarden_if<__is_class(Type) || __is_union(Type)>::__type = 0) { return __c; }
+template <class Type> $TEMPLATE Type &__heapwarden_delete(const Type &__c, const char *, unsigned long,
+    typename __heapwarden_if<__is_class(Type) || __is_union(Type)>::__type = 0) { return const_cast<Type &>(__c); }
+)";
+
+constexpr StringRef classOperandsCxx11 = R"(
+template <class Type> struct __heapwarden_class : __heapwarden_if<__is_class(Type) || __is_union(Type)> {};
+template <class Type> struct __heapwarden_class<Type &> : __heapwarden_class<Type> {};
+template <class Type> Type *__heapwarden_pointer(Type *);
+template <class Type, class = typename __heapwarden_class<Type>::__type>
+$TEMPLATE auto __heapwarden_delete(Type &&__c, $SITE, int __traits) noexcept(noexcept(+static_cast<Type &&>(__c)))
+    -> decltype(::__heapwarden_pointer(+static_cast<Type &&>(__c))) {
+  return ::__heapwarden_delete(+static_cast<Type &&>(__c), __site, __traits);
+}
+template <class Type, class = typename __heapwarden_class<Type>::__type>
+$TEMPLATE Type &&__heapwarden_delete(Type &&__c, const char *, long) noexcept { return static_cast<Type &&>(__c); }
+template <template <class...> class> char &__heapwarden_rank();
+)";
+
+void useTemplateHooks(Unit &unit) {
+  unit.prelude.addBefore(runtimeHooks);
+  unit.prelude.addBefore(newHooks);
+  unit.prelude.addBefore(unit.dialect.hasConstexpr() ? classOperandsCxx11 : classOperandsCxx98);
+}
+
+std::string traitsLiteral(const Unit &unit, const Candidate &site, Form form,
+                          unsigned long traits = 0) {
+  if (site.isSystem)
+    traits |= __heapwarden_in_system_header;
+  if (site.kind == Candidate::Delete)
+    traits |= unit.candidates.deleteFlags();
+  if (site.kind == Candidate::Delete && unit.tokens.is(site.token - 1, tok::coloncolon))
+    traits |= __heapwarden_global_delete;
+  return hexLiteral(traits | form);
 }
 
 /// The site, type and traits that the hooks without deduction take.
-std::string typedArguments(const Unit &unit, const Candidate &site, Form form,
-                           const KnownType &type) {
+std::string typedArguments(Unit &unit, const Candidate &site, Form form, const KnownType &type) {
+  unit.prelude.addBefore(runtimeHooks);
+  unit.prelude.addBefore(mallocHooks);
   return unit.siteLiteral(site.token) + ", " +
          (type.spelling.empty() ? "0" : stringLiteral(type.spelling)) + ", " +
-         traitsLiteral(site, form, type.traits);
+         traitsLiteral(unit, site, form, type.traits);
 }
 
 } // namespace
@@ -27,7 +121,8 @@ std::string Unit::siteLiteral(TokenIndex token) const {
 
 void hookNew(Unit &unit, Candidate &site, TokenRange expression, Form form,
              std::optional<TokenRange> possibleArray) {
-  std::string traits = traitsLiteral(site, form);
+  useTemplateHooks(unit);
+  std::string traits = traitsLiteral(unit, site, form);
   if (possibleArray)
     traits +=
         " + sizeof(::__heapwarden_rank< " + unit.tokens.spelling(*possibleArray) + " >()) - 1";
@@ -37,8 +132,10 @@ void hookNew(Unit &unit, Candidate &site, TokenRange expression, Form form,
 }
 
 void hookDelete(Unit &unit, Candidate &site, TokenRange operand, Form form) {
+  useTemplateHooks(unit);
   unit.edits.wrap(operand, Layer::Operand, "::__heapwarden_delete(",
-                  ", " + unit.siteLiteral(site.token) + ", " + traitsLiteral(site, form) + ")");
+                  ", " + unit.siteLiteral(site.token) + ", " + traitsLiteral(unit, site, form) +
+                      ")");
   site.state = Candidate::Hooked;
 }
 

@@ -3,6 +3,7 @@
 
 #include "tool/rewrite/candidates.h"
 #include "tool/rewrite/edits.h"
+#include "tool/rewrite/prelude.h"
 
 #include <optional>
 #include <string>
@@ -22,6 +23,9 @@ struct Unit {
   const Tokens tokens;
   Candidates candidates;
   Edits edits;
+  Prelude prelude;
+  /// The value of _FORTIFY_SOURCE, once it has been looked for.
+  std::optional<unsigned> fortifyLevel;
 };
 
 /// A type that the rewriter works out itself, where no hook template can deduce it.

@@ -1,8 +1,9 @@
 #include "tool/rewrite/rewriter.h"
 
 #include "tool/rewrite/allocation_sites.h"
+#include "tool/rewrite/bounds_sites.h"
+#include "tool/rewrite/library_sites.h"
 #include "tool/rewrite/parse.h"
-#include "tool/rewrite/prelude.h"
 #include "tool/rewrite/token_sites.h"
 
 namespace heapwarden {
@@ -17,7 +18,12 @@ llvm::Expected<RewriteResult> rewrite(const RewriteRequest &request) {
   if (unit.candidates.needParse({0, unit.tokens.end()})) {
     llvm::Error error = parse(unit, [&](clang::ASTContext &context) {
       AllocationFinder allocations(unit, context);
-      walk(unit, context, {&allocations});
+      LibraryFinder libraryCalls(unit, context);
+      BoundsFinder accesses(unit, context);
+      llvm::SmallVector<Finder *> finders{&allocations, &libraryCalls};
+      if (request.bounds)
+        finders.push_back(&accesses);
+      walk(unit, context, finders);
     });
     if (error)
       return error;
@@ -35,7 +41,7 @@ llvm::Expected<RewriteResult> rewrite(const RewriteRequest &request) {
     }
   }
   if (!unit.edits.empty())
-    result.text = assemble(unit);
+    result.text = unit.prelude.surround(unit.tokens, unit.edits, unit.dialect);
   return result;
 }
 

@@ -1,5 +1,7 @@
 #include "tool/rewrite/token_sites.h"
 
+#include "tool/rewrite/library_hooks.h"
+
 #include "llvm/ADT/StringMap.h"
 
 using llvm::StringRef;
@@ -40,19 +42,8 @@ TokenIndex skipTypeName(const Tokens &tokens, TokenIndex index) {
   return index;
 }
 
-TokenRange inside(const Tokens &tokens, TokenIndex bracket) {
-  return {bracket + 1, tokens.partner(bracket) - 1};
-}
-
-bool mentions(const Tokens &tokens, TokenRange range, std::initializer_list<StringRef> words) {
-  for (TokenIndex index = range.first; index <= range.last; ++index)
-    if (tokens.isWord(index, words))
-      return true;
-  return false;
-}
-
 bool mayBePointer(const Tokens &tokens, TokenRange placement) {
-  if (mentions(tokens, placement, {"nothrow", "nothrow_t", "align_val_t"}))
+  if (tokens.mentions(placement, {"nothrow", "nothrow_t", "align_val_t"}))
     return false;
   // A comma after `<` may separate template arguments.
   const TokenIndex comma = tokens.findOutsideBrackets(placement, tok::comma);
@@ -61,7 +52,7 @@ bool mayBePointer(const Tokens &tokens, TokenRange placement) {
 
 /// Whether a type written without bounds can name an array, given the initializer at `next`.
 bool mayBeArray(const Tokens &tokens, TokenRange type, TokenIndex next) {
-  if (tokens.is(type.last, tok::star) || mentions(tokens, type, {"auto"}))
+  if (tokens.is(type.last, tok::star) || tokens.mentions(type, {"auto"}))
     return false;
   return !tokens.is(next, tok::l_paren) || tokens.is(next + 1, tok::r_paren) ||
          tokens.is(tokens.partner(next) - 1, tok::ellipsis);
@@ -80,7 +71,7 @@ void readNew(Unit &unit, Candidate &site) {
   TokenIndex next = site.token + 1;
   Form form = __heapwarden_form_new;
   if (tokens.is(next, tok::l_paren) && opensPlacement(tokens, next)) {
-    if (mayBePointer(tokens, inside(tokens, next)))
+    if (mayBePointer(tokens, tokens.inside(next)))
       form = __heapwarden_form_placement_new;
     next = tokens.skip(next);
   }
@@ -92,7 +83,7 @@ void readNew(Unit &unit, Candidate &site) {
   TokenRange type{};
   bool hasBounds = false;
   if (tokens.is(next, tok::l_paren)) {
-    type = inside(tokens, next);
+    type = tokens.inside(next);
     hasBounds = tokens.is(type.last, tok::r_square) &&
                 !tokens.is(tokens.partner(type.last) - 1, tok::r_paren);
     next = tokens.skip(next);
@@ -163,6 +154,16 @@ void readMallocCall(Unit &unit, Candidate &site) {
     hookMallocCall(unit, site, {first, tokens.partner(site.token + 1)}, {});
 }
 
+void readBuiltinCall(Unit &unit, const Candidate &site) {
+  const Tokens &tokens = unit.tokens;
+  if (tokens.is(site.token + 1, tok::l_paren))
+    hookWrappedCall(unit,
+                    {*findLibraryFunction(tokens.spelling(site.token)),
+                     site.token,
+                     {site.token, tokens.partner(site.token + 1)}},
+                    {.mayBeConstant = true});
+}
+
 } // namespace
 
 void hookTokenSites(Unit &unit) {
@@ -174,6 +175,8 @@ void hookTokenSites(Unit &unit) {
       readNew(unit, site);
     } else if (site.kind == Candidate::Delete) {
       readDelete(unit, site);
+    } else if (site.kind == Candidate::LibraryCall && site.isSystem) {
+      readBuiltinCall(unit, site);
     } else if (site.kind == Candidate::MallocFamily) {
       auto [entry, isNew] = isLibcName.try_emplace(unit.tokens.spelling(site.token));
       if (isNew)

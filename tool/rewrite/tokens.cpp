@@ -109,6 +109,23 @@ std::string Tokens::spelling(TokenRange range) const {
   return joined;
 }
 
+bool Tokens::mentions(TokenRange range, std::initializer_list<StringRef> words) const {
+  for (TokenIndex index = range.first; index <= range.last; ++index)
+    if (isWord(index, words))
+      return true;
+  return false;
+}
+
+bool Tokens::canRepeat(TokenRange range) const {
+  constexpr unsigned mostTokens = 400;
+  if (range.last - range.first > mostTokens)
+    return false;
+  for (TokenIndex index = range.first; index <= range.last; ++index)
+    if (is(index, tok::l_brace) || spelling(index).contains('\n'))
+      return false;
+  return true;
+}
+
 TokenIndex Tokens::findOutsideBrackets(TokenRange range, tok::TokenKind wanted) const {
   for (TokenIndex index = range.first; index <= range.last && index != end(); index = skip(index))
     if (is(index, wanted))

@@ -62,6 +62,9 @@ public:
   /// The tokens on one line, for use inside an inserted text.
   std::string spelling(TokenRange range) const;
 
+  /// Whether a second copy of the tokens would be short, and declare nothing a second time.
+  bool canRepeat(TokenRange range) const;
+
   template <class... Kinds> bool is(TokenIndex index, Kinds... kinds) const {
     return ((kind(index) == kinds) || ...);
   }
@@ -75,6 +78,8 @@ public:
   }
   /// The bracket that matches this one; for any other token, itself.
   TokenIndex partner(TokenIndex index) const { return tokens[index].partner; }
+  TokenRange inside(TokenIndex bracket) const { return {bracket + 1, partner(bracket) - 1}; }
+  bool mentions(TokenRange range, std::initializer_list<llvm::StringRef> words) const;
   /// The token after this one, or after the group that it opens.
   TokenIndex skip(TokenIndex index) const {
     return std::min(std::max(index, partner(index)) + 1, end());
