@@ -44,7 +44,7 @@ const Option options[] = {
     {"apply", "", FixCommand, &Arguments::apply, "Change the files instead of printing a patch"},
     {"from", "ID", ExplainCommand, &Arguments::from, "Print the findings from this one on"},
     {"final", "", ExplainCommand, &Arguments::final, "Judge all findings, and print the summary"},
-    {"quiet", "", ExplainCommand, &Arguments::quiet, "Print no findings"},
+
 };
 
 StringRef usageOf(Command command) {

@@ -12,7 +12,7 @@ namespace heapwarden {
 struct Arguments {
   llvm::StringRef json, sarif, junit, html, baseline, root;
   std::vector<llvm::StringRef> suppressions;
-  bool preload = false, allowUnfinished = false, apply = false, final = false, quiet = false;
+  bool preload = false, allowUnfinished = false, apply = false, final = false;
   double graceSeconds = 2;
   uint64_t from = 0;
   std::vector<llvm::StringRef> operands;

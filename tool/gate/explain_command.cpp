@@ -48,8 +48,8 @@ llvm::Expected<int> explain(const Arguments &arguments) {
   mergeRepeats(report.findings);
   setWatchCommands(report.findings, records.command);
   filters.judge(report);
-  if (!arguments.quiet)
-    print(report, arguments.final && !report.findings.empty());
+
+  print(report, arguments.final && !report.findings.empty());
 
   const bool fails = llvm::any_of(report.findings, [&](const Finding &finding) {
     return finding.fails() &&

@@ -20,6 +20,7 @@ add_library(heapwarden-report STATIC
   source_syntax.cpp
   suppressions.cpp
   symbolizer.cpp
+  tail_calls.cpp
   text_output.cpp
   trail.cpp
   verdict.cpp

@@ -95,7 +95,7 @@ bool confusesBrackets(const Event &made) {
 }
 
 Error switchDelete(Fix &fix, Tokens keyword, const Event &made, const Event &release) {
-  if (!made.type.empty() && withoutConst(made.type) != withoutConst(release.type))
+  if (!made.type.empty() && made.type != release.type)
     return failure(quoted(made.type) + " is also released as another type, " +
                    quoted(release.type));
   const bool needsSpace = keyword.end() != fix.file->tokens().end() &&
@@ -129,10 +129,13 @@ Error deleteToFree(Fix &fix, Tokens keyword, const Event &release) {
   std::string argument = textOf(inner).str();
   // `delete` takes a pointer to const, and `free` does not.
   const std::optional<std::string> pointee = declaredPointee(file, inner.back().text);
-  if (!pointee || withoutConst(*pointee) != withoutConst(release.type))
+  const bool canNameType = pointee
+                               ? withoutConst(*pointee) == release.type
+                               : isFundamental(release.type) && !containsTokens(file, {"template"});
+  if (!canNameType)
     argument = "const_cast<void *>(static_cast<const void *>(" + argument + "))";
-  else if (withoutConst(*pointee) != *pointee)
-    argument = "const_cast<" + withoutConst(*pointee).str() + " *>(" + argument + ")";
+  else if (pointee != release.type)
+    argument = "const_cast<" + release.type.str() + " *>(" + argument + ")";
   const StringRef function = spellFree(file, keyword.front(), fix.edits);
   fix.edits.insert(replace(file, Tokens(withQualifier(file, keyword).begin(), operand.end()),
                            function + "(" + argument + ")"));
@@ -145,14 +148,10 @@ Error freeToDelete(Fix &fix, Tokens name, const Event &made) {
   if (call.size() < 4 || bracketed(call.drop_front()).size() != call.size() - 1)
     return failure("the call is not a plain statement");
   const Tokens operand = call.drop_front(2).drop_back();
-  const auto has = [&](std::initializer_list<StringRef> texts) {
-    return llvm::any_of(file.tokens(), [&](const SourceToken &token) {
-      return startsWith(tokensFrom(file, token), texts);
-    });
-  };
-  if (fix.path.ends_with(".c") || (fix.path.ends_with(".h") && !has({"::"})))
+
+  if (fix.path.ends_with(".c") || (fix.path.ends_with(".h") && !containsTokens(file, {"::"})))
     return failure("the release is in C code; allocate with 'malloc' instead");
-  if (made.hasDestructor && (has({"->", "~"}) || has({".", "~"})))
+  if (made.hasDestructor && (containsTokens(file, {"->", "~"}) || containsTokens(file, {".", "~"})))
     return failure("the file calls a destructor by hand, which 'delete' might run again");
   const bool isComplete =
       isFundamental(made.type) || definesClassBefore(file, made.type, name.front());

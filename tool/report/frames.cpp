@@ -53,10 +53,19 @@ bool isCLibrary(StringRef module) {
   return startsWithAny(filename(module), {"libc.so", "libpthread.so"});
 }
 
+bool isSystemLibrary(StringRef module) {
+  return isCLibrary(module) ||
+         startsWithAny(filename(module), {"libstdc++.so", "libc++.so", "libc++abi.so",
+                                          "libgcc_s.so", "ld-linux", "libgomp.so", "libomp.so"});
+}
+
+StringRef functionOf(const Event &event) {
+  return startsWithAny(event.form, {"new", "delete"}) ? intern("operator " + event.form.str())
+                                                      : event.form;
+}
+
 Origin originOf(const Frame &frame) {
-  if (isCLibrary(frame.module) ||
-      startsWithAny(filename(frame.module), {"libstdc++.so", "libc++.so", "libc++abi.so",
-                                             "libgcc_s.so", "ld-linux", "libgomp.so", "libomp.so"}))
+  if (isSystemLibrary(frame.module))
     return Origin::System;
   if (frame.file.empty())
     return qualifiedName(frame.function).starts_with("std::") ? Origin::System : Origin::Library;

@@ -7,6 +7,10 @@ namespace heapwarden {
 
 Origin originOf(const Frame &frame);
 bool isCLibrary(llvm::StringRef module);
+bool isSystemLibrary(llvm::StringRef module);
+
+/// The function behind an event's form: `malloc`, or `operator new[]`.
+llvm::StringRef functionOf(const Event &event);
 
 /// Drops the frames below `main` or a thread's start. Returns whether the stack reached them.
 bool dropStartUp(std::vector<Frame> &stack);

@@ -64,7 +64,7 @@ std::vector<Group> nest(std::vector<Group> &groups, const std::vector<std::vecto
             placed[member] = true;
             reached.push_back(member);
             root.ownedBytes = llvm::SaturatingAdd(root.ownedBytes, groups[member].total.bytes);
-            root.owned.push_back(std::move(groups[member]));
+            root.owned.emplace_back(std::move(groups[member])).isOwned = true;
           }
     }
   return roots;
@@ -74,7 +74,7 @@ std::vector<Group> nest(std::vector<Group> &groups, const std::vector<std::vecto
 
 std::vector<std::string> Group::notes(llvm::StringRef folder) const {
   std::vector<std::string> notes = notesOf(total);
-  if (total.cycle) {
+  if (total.cycle && !isOwned) {
     std::vector<std::string> members;
     const auto add = [&](const Finding &member) {
       const std::optional<Event> &made = member.events[Allocated];

@@ -16,6 +16,8 @@ struct Group {
   std::vector<Group> owned;
   uint64_t ownedBytes = 0;
 
+  bool isOwned = false;
+
   /// `notesOf` the total, and what the owned leaks add.
   std::vector<std::string> notes(llvm::StringRef folder) const;
 };

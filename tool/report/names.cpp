@@ -3,7 +3,14 @@
 #include "tool/report/finding.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+
+#include <memory>
+
+// LLVM's include folder may hold libc++abi's <cxxabi.h>, which conflicts with libstdc++.
+extern "C" char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
 using llvm::StringRef;
 
@@ -137,7 +144,7 @@ StringRef findStem(StringRef name) {
   name = readable(name);
   if (name.starts_with("__static_initialization_and_destruction") ||
       name.starts_with("__cxx_global_var_init") || name.starts_with("_GLOBAL__sub_I"))
-    return "(static initializer)";
+    return staticInitializer;
   const StringRef last = splitName(name).last;
   // Each compiler has its own names for lambdas and unnamed classes.
   const bool isUnnamed = !last.empty() && (opens(last[0]) || last[0] == '$' || last[0] == '\'');
@@ -157,6 +164,19 @@ template <class Compute> StringRef remember(Memo &memo, StringRef name, Compute 
 
 } // namespace
 
+StringRef demangled(StringRef symbol) {
+  static Memo memo;
+  return remember(memo, symbol, [](StringRef name) {
+    std::string text = llvm::demangle(name);
+    if (!text.starts_with("_Z"))
+      return text;
+    // LLVM's demangler rejects some of GCC's names, that of std::make_shared among them.
+    const std::unique_ptr<char, void (*)(void *)> other(
+        __cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free);
+    return other ? other.get() : text;
+  });
+}
+
 StringRef readable(StringRef name) {
   static Memo memo;
   return remember(memo, name, simplify);
@@ -171,6 +191,25 @@ StringRef qualifiedName(StringRef function) {
 StringRef stem(StringRef name) {
   static Memo memo;
   return remember(memo, name, findStem);
+}
+
+std::string withoutTemplateArguments(StringRef name) {
+  std::string text;
+  for (size_t open = 0;
+       (open = name.find('<')) != npos && !name.take_front(open).ends_with("operator");) {
+    text.append(name.take_front(open)).append("<...>");
+    name = name.substr(findOutsideBrackets(name, open + 1, "") + 1);
+  }
+  return text.append(name);
+}
+
+bool isFundamental(StringRef type) {
+  return llvm::all_of(llvm::split(type, ' '), [](StringRef word) {
+    return llvm::is_contained<StringRef, StringRef>(
+        {"const", "signed", "unsigned", "char", "wchar_t", "char8_t", "char16_t", "char32_t",
+         "short", "int", "long", "float", "double", "bool"},
+        word);
+  });
 }
 
 StringRef firstTemplateArgument(StringRef name) {

@@ -64,6 +64,7 @@ public:
       json.attributeObject(
           rootId, [&] { field("uri", uriOf(StringRef(report.root).rtrim('/').str() + "/")); });
     });
+    field("defaultEncoding", "utf-8");
     field("columnKind", "unicodeCodePoints");
     writeLines(
         json, "results",

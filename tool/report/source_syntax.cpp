@@ -1,7 +1,6 @@
 #include "tool/report/source_syntax.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 
 using llvm::StringRef;
 
@@ -54,6 +53,11 @@ bool startsWith(Tokens tokens, std::initializer_list<StringRef> texts) {
   return std::ranges::equal(tokens.take_front(texts.size()), texts, {}, &SourceToken::text);
 }
 
+bool containsTokens(const SourceFile &file, std::initializer_list<StringRef> texts) {
+  const Tokens tokens = file.tokens();
+  return !std::ranges::search(tokens, texts, {}, &SourceToken::text).empty();
+}
+
 Tokens bracketed(Tokens tokens) {
   int depth = 0;
   for (auto [index, token] : llvm::enumerate(tokens)) {
@@ -77,13 +81,6 @@ Tokens simpleOperand(Tokens tokens) {
     rest = rest.drop_front(length);
   }
   return {};
-}
-
-bool isFundamental(StringRef type) {
-  return llvm::all_of(llvm::split(type, ' '), [](StringRef word) {
-    return isOneOf(word, {"const", "signed", "unsigned", "char", "wchar_t", "char8_t", "char16_t",
-                          "char32_t", "short", "int", "long", "float", "double", "bool"});
-  });
 }
 
 std::optional<std::string> declaredPointee(const SourceFile &file, StringRef name) {

@@ -16,6 +16,7 @@ llvm::StringRef textBefore(const SourceFile &file, const SourceToken &token);
 /// The file's text from the first token to the last.
 llvm::StringRef textOf(Tokens tokens);
 bool startsWith(Tokens tokens, std::initializer_list<llvm::StringRef> texts);
+bool containsTokens(const SourceFile &file, std::initializer_list<llvm::StringRef> texts);
 /// The tokens from an opening bracket to its partner; empty if there is none.
 Tokens bracketed(Tokens tokens);
 
@@ -23,7 +24,6 @@ Tokens bracketed(Tokens tokens);
 /// subscripts and calls only.
 Tokens simpleOperand(Tokens tokens);
 
-bool isFundamental(llvm::StringRef type);
 /// "const char" for `const char *name`, if all declarations of that name in the file agree.
 std::optional<std::string> declaredPointee(const SourceFile &file, llvm::StringRef name);
 bool definesClassBefore(const SourceFile &file, llvm::StringRef name, const SourceToken &token);

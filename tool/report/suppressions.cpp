@@ -1,6 +1,7 @@
 #include "tool/report/suppressions.h"
 
 #include "tool/report/files.h"
+#include "tool/report/frames.h"
 #include "tool/report/names.h"
 #include "tool/report/trail.h"
 
@@ -166,8 +167,7 @@ Suppressions::Entry *Suppressions::firstMatch(const Finding &finding) {
       continue;
     test(Type, event->type);
     // LeakSanitizer's stacks start with the allocating function.
-    const bool isOperator = event->form.starts_with("new") || event->form.starts_with("delete");
-    test(Function, isOperator ? intern("operator " + event->form.str()) : event->form);
+    test(Function, functionOf(*event));
     for (const Frame &frame : event->stack) {
       test(Function, frame.function);
       test(File, frame.file);

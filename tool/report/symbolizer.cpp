@@ -4,6 +4,7 @@
 #include "tool/report/frames.h"
 #include "tool/report/names.h"
 #include "tool/report/source_file.h"
+#include "tool/report/tail_calls.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/Symbolize/Symbolize.h"
@@ -24,6 +25,18 @@ StringRef known(const std::string &name) {
   return name == llvm::DILineInfo::BadString ? StringRef() : StringRef(name);
 }
 
+/// The hooks that rewritten code inlines, and the runtime itself in a static link.
+bool isOurs(const Frame &frame) {
+  const StringRef name = qualifiedName(frame.function);
+  return name.starts_with("__heapwarden") || name.starts_with("heapwarden::");
+}
+
+llvm::symbolize::LLVMSymbolizer::Options symbolizerOptions() {
+  llvm::symbolize::LLVMSymbolizer::Options options;
+  options.Demangle = false;
+  return options;
+}
+
 } // namespace
 
 class Symbolizer::Modules {
@@ -35,7 +48,7 @@ public:
     std::vector<Frame> &frames = entry->second;
     if (!isNew)
       return frames;
-    if (module.isTheOneThatRan)
+    if (module.tailCalls)
       frames = lookUp(record.path, address);
     if (frames.empty())
       frames.emplace_back();
@@ -47,15 +60,26 @@ public:
     return frames;
   }
 
+  /// The addresses of the tail calls between the call at `address` and the function `arrivedIn`.
+  llvm::ArrayRef<uint64_t> jumpsAfter(const ModuleRecord &record, uint64_t address,
+                                      StringRef arrivedIn) {
+    Module &module = open(record);
+    auto [entry, isNew] = module.jumps.try_emplace({address, arrivedIn});
+    if (isNew && module.tailCalls && !arrivedIn.empty() && !isSystemLibrary(record.path))
+      entry->second = module.tailCalls->jumpsAfter(address, arrivedIn);
+    return entry->second;
+  }
+
   StringRef variableAt(const ModuleRecord &record, uint64_t address) {
-    if (!open(record).isTheOneThatRan)
+    if (!open(record).tailCalls)
       return "";
     const std::optional<llvm::DIGlobal> global = llvm::expectedToOptional(
         symbolizer.symbolizeData(record.path.str(), {address, undefinedSection}));
-    return global && address - global->Start < global->Size ? intern(known(global->Name)) : "";
+    return global && address - global->Start < global->Size ? intern(demangled(known(global->Name)))
+                                                            : "";
   }
 
-  /// Whether a source file is newer than the module that it went into.
+  /// Whether a source file is newer than the module that it went into, where that is known.
   bool isNewer(const SourceFile &source, StringRef module) const {
     const auto found = buildTimes.find(module);
     return found != buildTimes.end() && source.modified() > found->second;
@@ -84,7 +108,10 @@ private:
   static constexpr uint64_t undefinedSection = llvm::object::SectionedAddress::UndefSection;
 
   struct Module {
-    bool isTheOneThatRan = false;
+    llvm::object::OwningBinary<llvm::object::ObjectFile> file;
+    /// Present only if the file is still the one that ran.
+    std::optional<TailCalls> tailCalls;
+    std::map<std::pair<uint64_t, StringRef>, llvm::SmallVector<uint64_t, 2>> jumps;
     std::unordered_map<uint64_t, std::vector<Frame>> frames;
   };
 
@@ -93,12 +120,15 @@ private:
     llvm::sys::fs::file_status status;
     if (!isNew || llvm::sys::fs::status(record.path, status) || !is_regular_file(status))
       return entry->second;
-    buildTimes[record.path] = status.getLastModificationTime();
-    if (auto file =
-            llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(record.path)))
-      entry->second.isTheOneThatRan = record.buildId.equals_insensitive(
-          llvm::toHex(llvm::object::getBuildID(file->getBinary())));
-    return entry->second;
+    Module &module = entry->second;
+    auto file = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(record.path));
+    if (file && (record.buildId.empty() || record.buildId.equals_insensitive(llvm::toHex(
+                                               llvm::object::getBuildID(file->getBinary()))))) {
+      module.file = std::move(*file);
+      module.tailCalls.emplace(*module.file.getBinary());
+      buildTimes[record.path] = status.getLastModificationTime();
+    }
+    return module;
   }
 
   std::vector<Frame> lookUp(StringRef module, uint64_t address) {
@@ -108,7 +138,7 @@ private:
     for (unsigned index = 0; found && index < found->getNumberOfFrames(); ++index) {
       const llvm::DILineInfo &info = found->getFrame(index);
       Frame &frame = frames.emplace_back();
-      frame.function = intern(known(info.FunctionName));
+      frame.function = intern(demangled(known(info.FunctionName)));
       frame.line = info.Line;
       // Without line tables, the symbol table may still give a bare file name.
       if (info.Line != 0 || StringRef(info.FileName).contains('/'))
@@ -118,7 +148,7 @@ private:
   }
 
   /// It asks no debuginfod server unless it is given a fetcher that does.
-  llvm::symbolize::LLVMSymbolizer symbolizer;
+  llvm::symbolize::LLVMSymbolizer symbolizer{symbolizerOptions()};
   std::map<std::pair<StringRef, StringRef>, Module> modules;
   llvm::DenseMap<StringRef, llvm::sys::TimePoint<>> buildTimes;
   llvm::DenseMap<std::pair<StringRef, StringRef>, StringRef> realPaths;
@@ -149,15 +179,22 @@ static auto withoutStartUp(const EventRecord &record, const Records &records) {
   return frames;
 }
 
-Event Symbolizer::symbolize(const EventRecord &record, const Records &records) {
+Event Symbolizer::symbolize(const EventRecord &record, const Records &records, Role role) {
   Event event = record.event;
   event.type = readable(event.type);
   const auto frames = withoutStartUp(record, records);
-  for (auto [module, address] : frames)
-    for (const Frame &frame : modules->framesAt(moduleOf(records, module), address))
-      if (!stem(frame.function).starts_with("__heapwarden") &&
-          !qualifiedName(frame.function).starts_with("__heapwarden"))
-        event.stack.push_back(frame);
+  // A rewritten site makes no tail call into the runtime, and an access is no call.
+  StringRef arrivedIn = record.site.empty() && role != Accessed ? functionOf(event) : "";
+  for (auto [id, address] : frames) {
+    const ModuleRecord module = moduleOf(records, id);
+    const auto addFramesAt = [&](uint64_t at) {
+      const std::vector<Frame> &found = modules->framesAt(module, at);
+      llvm::copy_if(found, std::back_inserter(event.stack), std::not_fn(isOurs));
+      arrivedIn = stem(found.back().function);
+    };
+    llvm::for_each(llvm::reverse(modules->jumpsAfter(module, address, arrivedIn)), addFramesAt);
+    addFramesAt(address);
+  }
   event.cut = !dropStartUp(event.stack) && frames.size() == record.frames.size();
 
   Frame site;
@@ -189,7 +226,9 @@ std::vector<Finding> Symbolizer::findingsOf(const Records &records) {
     Finding &finding = findings.emplace_back(record.finding);
     for (Role role : roles)
       if (record.events[role])
-        finding.events[role] = symbolize(records.events.at(record.events[role]), records);
+        finding.events[role] = symbolize(records.events.at(record.events[role]), records, role);
+    if (finding.facts.thread == records.pid)
+      finding.facts.thread = 0;
     if (record.module) {
       const ModuleRecord module = moduleOf(records, record.module);
       finding.module = module.path;

@@ -18,7 +18,7 @@ public:
 
 private:
   class Modules;
-  Event symbolize(const EventRecord &record, const Records &records);
+  Event symbolize(const EventRecord &record, const Records &records, Role role);
 
   std::unique_ptr<Modules> modules;
 };

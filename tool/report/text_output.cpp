@@ -19,16 +19,21 @@ namespace {
 
 constexpr size_t maxPaths = 20;
 constexpr size_t maxCommands = 3;
-constexpr size_t maxNameLength = 120;
+constexpr size_t maxNameLength = 100;
 constexpr llvm::StringLiteral bold = "1", red = "1;31", green = "1;32", cyan = "1;36", faint = "2";
 
-std::string functionOf(const Frame &frame) {
-  StringRef name = readable(frame.function);
-  if (name.size() > maxNameLength)
-    name = qualifiedName(name);
-  if (name.size() > maxNameLength || stem(name).starts_with("("))
-    name = stem(name);
-  return name.empty() ? "an unnamed function" : name.str();
+std::string shortName(StringRef function) {
+  const StringRef name = qualifiedName(function);
+  return name.size() > maxNameLength / 2 ? withoutTemplateArguments(name) : name.str();
+}
+
+std::string nameOf(const Frame &frame) {
+  const StringRef name = readable(frame.function);
+  if (name.empty())
+    return "an unnamed function";
+  if (stem(name) == staticInitializer)
+    return "a static initializer";
+  return name.size() > maxNameLength ? shortName(name) : name.str();
 }
 
 /// Where `word` stands alone in `line`, if it does so exactly once.
@@ -51,9 +56,7 @@ std::string foldedFrames(ArrayRef<Frame> frames) {
   const auto named = llvm::find_if(llvm::reverse(frames),
                                    [](const Frame &frame) { return !frame.function.empty(); });
   const Frame &frame = named == frames.rend() ? frames.back() : *named;
-  std::string text = qualifiedName(frame.function).str();
-  if (text.size() > maxNameLength)
-    text = stem(frame.function);
+  std::string text = shortName(frame.function);
   if (!frame.file.starts_with("/") && !frame.module.empty())
     text += (text.empty() ? "" : " in ") + llvm::sys::path::filename(frame.module).str();
   if (text.empty())
@@ -85,7 +88,7 @@ void TextPrinter::printSummary(StringRef text) {
   out << styled(bold, "heapwarden: " + text.str()) << '\n';
 }
 
-void TextPrinter::printSource(const Event &event, StringRef advice) {
+bool TextPrinter::printSource(const Event &event, StringRef advice) {
   const std::string source = printable(event.source);
   const std::string margin = std::to_string(event.place()->line);
   const unsigned width = std::max<size_t>(margin.size(), 5);
@@ -93,13 +96,11 @@ void TextPrinter::printSource(const Event &event, StringRef advice) {
     line() << llvm::right_justify(margin, width) << " | " << source << '\n';
   if (!source.empty() && event.changedSinceBuild)
     line().indent(width) << " | " << styled(faint, "(the file is newer than the program)") << '\n';
+  const StringRef code = StringRef(source).split("//").first.split("/*").first;
   const StringRef word = event.form.take_until([](char c) { return c == '['; });
-  const std::optional<size_t> at = event.direct ? findOnce(source, word) : std::nullopt;
-  if (!at) {
-    if (!advice.empty())
-      printHeading(nullptr, "note", advice);
-    return;
-  }
+  const std::optional<size_t> at = event.direct ? findOnce(code, word) : std::nullopt;
+  if (!at)
+    return false;
   line().indent(width) << " | ";
   llvm::ListSeparator tab("\t");
   for (StringRef part : llvm::split(StringRef(source).take_front(*at), '\t'))
@@ -109,6 +110,7 @@ void TextPrinter::printSource(const Event &event, StringRef advice) {
   out << styled(green,
                 "^" + std::string(length - 1, '~') + (advice.empty() ? "" : " ") + advice.str())
       << '\n';
+  return true;
 }
 
 void TextPrinter::printStack(const Event &event, bool withPlace) {
@@ -116,13 +118,14 @@ void TextPrinter::printStack(const Event &event, bool withPlace) {
   // Without a user's frame, the libraries' are all there is to go by.
   const auto isShown = [&](const Frame &frame) { return frame.origin <= place->origin; };
   const auto print = [&](StringRef lead, const Frame &frame, StringRef suffix) {
-    line() << "    " << lead << printable(functionOf(frame)) << " ("
+    line() << "    " << lead << printable(nameOf(frame)) << " ("
            << printable(locationOf(frame, folder)) << ")" << suffix << '\n';
   };
   const ArrayRef<Frame> inner(event.stack.data(), place);
+  const bool addsNothing = inner.empty() || stem(inner.back().function).ltrim('_') == event.form;
   if (withPlace && (!place->function.empty() || !inner.empty()))
-    line() << "    in " << printable(functionOf(*place))
-           << (inner.empty() ? "" : styled(faint, ", through " + foldedFrames(inner))) << '\n';
+    line() << "    in " << printable(nameOf(*place))
+           << (addsNothing ? "" : styled(faint, ", through " + foldedFrames(inner))) << '\n';
   for (ArrayRef<Frame> rest = ArrayRef(event.stack).drop_front(inner.size() + 1); !rest.empty();) {
     const Frame &frame = rest.front();
     const ArrayRef<Frame> run = rest.take_while([&](const Frame &other) {
@@ -155,15 +158,19 @@ void TextPrinter::printOtherPaths(const Group &group) {
                  "--json lists " + counted(group.paths.size() - maxPaths, "more path"));
 }
 
-void TextPrinter::printFinding(const Group &group, bool isOwned) {
+void TextPrinter::printFinding(const Group &group) {
   const Finding &finding = group.total;
-  printHeading(finding.place(), isOwned || !finding.fails() ? "note" : "error",
+  printHeading(finding.place(), group.isOwned || !finding.fails() ? "note" : "error",
                finding.message + " [" + nameOf(finding.kind).str() + "]");
   const std::vector<LabelledEvent> events = eventsOf(finding);
+  std::string advice = adviceOf(finding);
   for (const LabelledEvent &each : ArrayRef(events).take_front()) {
-    printSource(*each.event, adviceOf(finding));
+    if (printSource(*each.event, advice))
+      advice.clear();
     printStack(*each.event, /*withPlace=*/true);
   }
+  if (!advice.empty())
+    printHeading(nullptr, "note", advice);
   for (const std::string &note : group.notes(folder))
     printHeading(nullptr, "note", note);
   for (const LabelledEvent &each : ArrayRef(events).drop_front(!events.empty())) {
@@ -177,14 +184,14 @@ void TextPrinter::printFinding(const Group &group, bool isOwned) {
 }
 
 void TextPrinter::printGroup(const Group &group, bool withCommands) {
-  printFinding(group, /*isOwned=*/false);
+  printFinding(group);
   if (const ArrayRef commands = group.total.commands; withCommands && !commands.empty())
     printHeading(nullptr, "note",
                  "seen in " + llvm::join(commands.take_front(maxCommands), "; ") +
                      (commands.size() > maxCommands ? "; and other commands" : ""));
   indent = 2;
   for (const Group &owned : group.owned)
-    printFinding(owned, /*isOwned=*/true);
+    printFinding(owned);
   indent = 0;
   out << '\n';
 }

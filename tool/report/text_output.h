@@ -21,9 +21,10 @@ public:
   void printSummary(llvm::StringRef text);
 
 private:
-  void printFinding(const Group &group, bool isOwned);
+  void printFinding(const Group &group);
   void printHeading(const Frame *place, llvm::StringRef severity, llvm::StringRef text);
-  void printSource(const Event &event, llvm::StringRef advice);
+  /// Returns whether it could mark the call, and so show the advice.
+  bool printSource(const Event &event, llvm::StringRef advice);
   void printStack(const Event &event, bool withPlace);
   void printOtherPaths(const Group &group);
   void printFilters(const Report &report);

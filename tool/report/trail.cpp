@@ -14,7 +14,7 @@ uint64_t functionKey(const Frame &frame) {
   // An inlined lambda may have no other name than this.
   if (function.empty() || function == "operator()")
     return locationKey(frame);
-  if (stem(function) == "(static initializer)")
+  if (stem(function) == staticInitializer)
     return 0;
   return llvm::hash_combine(function, frame.file);
 }

@@ -1,6 +1,7 @@
 #include "tool/report/wording.h"
 
 #include "tool/report/files.h"
+#include "tool/report/frames.h"
 #include "tool/report/names.h"
 #include "tool/report/plain_text.h"
 
@@ -34,6 +35,9 @@ std::optional<int64_t> lengthOf(const Finding &finding) {
     return std::nullopt;
   if (finding.facts.elements)
     return finding.facts.elements;
+  // A structure from malloc may as well be a header with a flexible array after it.
+  if (made.form != "new[]" && !isFundamental(made.type) && !made.type.ends_with("*"))
+    return std::nullopt;
   const uint64_t size = finding.bytes - finding.facts.arrayCountBytes.value_or(0);
   const bool isArray = size % made.typeSize == 0 && (made.form == "new[]" || size > made.typeSize);
   return isArray && size <= finding.bytes ? std::optional<int64_t>(size / made.typeSize)
@@ -57,8 +61,8 @@ std::string makerOf(const Finding &finding) {
     return "a " + made.container.str() + " of " + quoted(made.type);
   if (made.form.empty())
     return made.type.empty() ? "an unknown call" : "an allocation of " + quoted(made.type);
-  if (made.type.empty())
-    return quoted(made.form);
+  if (made.type.empty() || (made.type == "char" && releaseFor(made.form) == "free"))
+    return quoted(functionOf(made));
   if (made.form == "new[]")
     return quoted("new " + arrayType(finding));
   if (made.form == "new")
@@ -115,11 +119,13 @@ std::string invalidPointer(const Finding &finding) {
     return "a pointer " + where + sizedBlock(finding);
   }
   const std::string module =
-      finding.module.empty() ? "" : " of " + llvm::sys::path::filename(finding.module).str();
+      finding.module.empty() ? "" : " in " + quoted(llvm::sys::path::filename(finding.module));
   const std::string symbol = quoted(readable(finding.symbol));
   if (facts.region == "stack")
-    return "a pointer into the stack" +
-           (facts.thread ? " of thread " + std::to_string(*facts.thread) : "");
+    return "a pointer into the stack" + (!facts.thread ? ""
+                                         : *facts.thread == 0
+                                             ? " of the main thread"
+                                             : " of thread " + std::to_string(*facts.thread));
   if (facts.region == "data" || facts.region == "bss")
     return "a pointer to " +
            (finding.symbol.empty() ? "a global variable" : "the global " + symbol) + module;
@@ -177,7 +183,7 @@ std::string leakMessage(const Finding &finding) {
     return message + "leaked in an ownership cycle";
   if (finding.indirect)
     return message + "leaked indirectly";
-  return message + (finding.owners.empty() ? "leaked" : "leaked by a skipped destructor");
+  return message + (finding.owners.empty() ? "leaked" : "leaked by a faulty release");
 }
 
 std::string skippedDestructors(const Finding &finding, int64_t skipped) {
@@ -263,14 +269,18 @@ std::vector<std::string> notesOf(const Finding &finding) {
     notes.push_back(skippedDestructors(finding, skipped));
   if (facts.cause == "second-base" && facts.offset)
     notes.push_back("that base starts " + bytes(*facts.offset) + " into the object");
+  if (const Event &made = eventOf(finding, Allocated);
+      finding.kind == Kind::Overrun && finding.bytes > 0 && finding.bytes < made.typeSize)
+    notes.push_back("the block is smaller than one " + quoted(made.type) + ", which has " +
+                    bytes(made.typeSize));
   if (facts.siteAlsoMatches && eventOf(finding, Released).direct)
     notes.emplace_back("the same line also releases blocks that do match it");
   if (!finding.countsBlocks() && finding.count > 1)
     notes.push_back("this happened " + number(finding.count) + " times");
   if (finding.isAccess() && !finding.events[Accessed]) {
-    notes.emplace_back("the damaged bytes were found later, so the writing line is not known");
+    notes.emplace_back("the damage was found later, so the line above is not the one that wrote");
     if (!finding.watchCommand.empty())
-      notes.push_back("to name it, run: " + finding.watchCommand.str());
+      notes.push_back("to name that line, run: " + finding.watchCommand.str());
   }
   return notes;
 }
