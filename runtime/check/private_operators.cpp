@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <link.h>
 
 namespace heapwarden {
 namespace {
@@ -23,23 +24,39 @@ bool definesBadAlloc(const Module &module) {
   return false;
 }
 
-bool isPlainCallFromCxxLibrary(const Event &event) {
-  if (event.family != Family::Malloc || event.action.site || event.stack->depth == 0)
+bool hasPrivateOperators(Module *module) {
+  // The executable's operators are the process's.
+  if (!module || module->isExecutable || module->pages.contains(addressOf(&hasDeepBoundLibrary)))
     return false;
-  const Address pc = event.stack->steps()[0].pc() & ~Stack::staleBit;
-  Module *module = moduleOfFrame(pc, event.stack->id);
-  // The executable's operators are the process's, and an unloaded library can no longer be read.
-  if (!module || module->isExecutable)
-    return false;
+  if (strstr(module->path, "/libstdc++.so") || strstr(module->path, "/libc++"))
+    return hasDeepBoundLibrary;
+  // An unloaded library can no longer be read.
   if (!module->hasCxxLibrary && module->endStack == UINT32_MAX)
     module->hasCxxLibrary = definesBadAlloc(*module);
   return module->hasCxxLibrary.value_or(true);
 }
 
+bool anyLibraryHasPrivateOperators() {
+  const auto visit = [](dl_phdr_info *library, size_t, void *) -> int {
+    return hasPrivateOperators(moduleAt(addressOf(library->dlpi_phdr)));
+  };
+  return dl_iterate_phdr(visit, nullptr);
+}
+
+bool isUnhookedCFunction(const Event &event) {
+  return event.family == Family::Malloc && !event.action.site && event.stack->depth != 0;
+}
+
 } // namespace
 
-bool passedPrivateOperator(const Event &origin, const Event &release) {
-  return isPlainCallFromCxxLibrary(*origin.call) || isPlainCallFromCxxLibrary(release);
+bool mayHavePassedPrivateOperator(const Event &origin, const Event &release) {
+  // operator delete ends in a jump to free, and leaves no frame to tell by.
+  if (isUnhookedCFunction(release))
+    return anyLibraryHasPrivateOperators();
+  if (!isUnhookedCFunction(*origin.call))
+    return false;
+  const Address pc = origin.stack->steps()[0].pc() & ~Stack::staleBit;
+  return hasPrivateOperators(moduleOfFrame(pc, origin.stack->id));
 }
 
 } // namespace heapwarden

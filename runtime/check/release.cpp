@@ -59,7 +59,8 @@ bool judge(const ReleaseCall &call, Event &event) {
   const bool isWhole = call.pointer == block.user;
   if (block.state() == State::Excused)
     return true;
-  if (isWhole && (!origin.id || (origin.served != family && passedPrivateOperator(origin, event))))
+  if (isWhole &&
+      (!origin.id || (origin.served != family && mayHavePassedPrivateOperator(origin, event))))
     return true;
   if (!isWhole && !followsArrayCount(block, call.pointer, origin)) {
     reportReleaseInside(block, call.pointer, event);

@@ -1,47 +1,26 @@
 // Wrappers that only the shared runtime needs.
+#include "runtime/check/private_operators.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/os/memory_map.h"
 #include "runtime/os/pages.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <unistd.h>
+#include <utility>
 
 using namespace heapwarden;
 
 namespace {
 
-constexpr const char *allocatorSymbols[] = {"malloc",
-                                            "free",
-                                            "calloc",
-                                            "realloc",
-                                            "reallocarray",
-                                            "memalign",
-                                            "aligned_alloc",
-                                            "posix_memalign",
-                                            "valloc",
-                                            "pvalloc",
-                                            "malloc_usable_size",
-                                            "_Znwm",
-                                            "_Znam",
-                                            "_ZdlPv",
-                                            "_ZdaPv",
-                                            "_ZdlPvm",
-                                            "_ZdaPvm",
-                                            "_ZnwmRKSt9nothrow_t",
-                                            "_ZnamRKSt9nothrow_t",
-                                            "_ZnwmSt11align_val_t",
-                                            "_ZnamSt11align_val_t",
-                                            "_ZdlPvSt11align_val_t",
-                                            "_ZdaPvSt11align_val_t",
-                                            "_ZdlPvmSt11align_val_t",
-                                            "_ZdaPvmSt11align_val_t",
-                                            "sigaction",
-                                            "signal",
-                                            "_exit"};
+constexpr const char *redirected[] = {
+    "malloc",        "free",           "calloc", "realloc", "reallocarray",       "memalign",
+    "aligned_alloc", "posix_memalign", "valloc", "pvalloc", "malloc_usable_size", "sigaction",
+    "signal",        "_exit"};
 
-/// The libraries' symbols may share their code under several names, so the entry is sought by name.
+/// Several names may share one function, so the entry is sought by name.
 ElfW(Sym) * findSymbol(const link_map &library, std::string_view name) {
   Address symbols = 0;
   Address strings = 0;
@@ -73,18 +52,15 @@ void overwrite(ElfW(Addr) & field, Address value) {
 }
 
 /// A library opened with RTLD_DEEPBIND finds glibc's malloc before the runtime's, and would mix the
-/// two heaps. So the symbols of the C and C++ libraries are pointed at the process's functions.
+/// two heaps. So glibc's own symbols are pointed at the process's functions.
 void redirectAllocatorSymbols() {
-  for (const link_map *library = _r_debug.r_map; library; library = library->l_next) {
-    const std::string_view path = library->l_name;
-    if (!path.ends_with("/libc.so.6") && !path.ends_with("/libstdc++.so.6") &&
-        !path.ends_with("/libc++abi.so.1"))
-      continue;
-    for (const char *name : allocatorSymbols) {
-      const Address value = addressOf(dlsym(RTLD_DEFAULT, name)) - library->l_addr;
-      if (ElfW(Sym) *symbol = findSymbol(*library, name); symbol && symbol->st_value != value)
-        overwrite(symbol->st_value, value);
-    }
+  dl_find_object glibc;
+  if (_dl_find_object(const_cast<char *>(gnu_get_libc_version()), &glibc) != 0)
+    return;
+  for (const char *name : redirected) {
+    const Address value = addressOf(dlsym(RTLD_DEFAULT, name)) - glibc.dlfo_link_map->l_addr;
+    if (ElfW(Sym) *symbol = findSymbol(*glibc.dlfo_link_map, name))
+      overwrite(symbol->st_value, value);
   }
 }
 
@@ -92,7 +68,7 @@ void redirectAllocatorSymbols() {
 
 /// Returns glibc's dlopen.
 extern "C" [[gnu::used]] void *heapwardenBeforeDlopen(int mode) {
-  if (mode & RTLD_DEEPBIND && isCheckedProcess())
+  if (mode & RTLD_DEEPBIND && isCheckedProcess() && !std::exchange(hasDeepBoundLibrary, true))
     redirectAllocatorSymbols();
   constinit static void *next = nullptr;
   return next ? next : next = dlsym(RTLD_NEXT, "dlopen");

@@ -168,6 +168,7 @@ void start(int, char **arguments, char **environment) {
   operatorsAreOurs = noOperatorIsReplaced();
   openLog(arguments, environment);
   readOptions(environment);
+  enableStacks();
   startThreadStates();
   takeOverSignals();
   enableGuardPages();

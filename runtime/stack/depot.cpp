@@ -10,6 +10,7 @@ namespace heapwarden {
 namespace {
 
 constinit Root emptyRoot;
+constinit bool enabled = false;
 
 /// A frame of optimised code counts as two: it holds, inlined, what would be several.
 constexpr unsigned depthBudget = Stack::mostFrames;
@@ -260,11 +261,13 @@ constinit Stack emptyStack{.root = &emptyRoot, .depth = 0};
 Resolved resolveStack(Frame frame, Stack *guess) {
   const Walk known = walk(frame, guess);
   // A signal handler that allocates may have interrupted the thread inside the runtime.
-  return {known.found() ? known.stack
-          : holdsLock() ? &emptyStack
-                        : learn(frame),
+  return {known.found()             ? known.stack
+          : holdsLock() || !enabled ? &emptyStack
+                                    : learn(frame),
           known.corrections};
 }
+
+void enableStacks() { enabled = true; }
 
 void voteToCut(const Stack &stack) {
   const Locked locked(Lock::Stacks);

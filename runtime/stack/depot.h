@@ -15,6 +15,10 @@ struct Resolved {
 /// The stack that starts at `frame`. `guess` is any stack with that innermost frame, or null.
 Resolved resolveStack(Frame frame, Stack *guess);
 
+/// Until this is called every stack is empty: in a static program, the C library allocates while it
+/// sets up the index of unwind tables.
+void enableStacks();
+
 /// Counts evidence that stacks like this one cost too much. Enough of it cuts those yet to come.
 void voteToCut(const Stack &stack);
 

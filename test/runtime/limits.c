@@ -1,0 +1,32 @@
+// At a limit malloc fails cleanly, and recovers for other sizes after frees.
+// RUN: heapwarden gcc -fno-builtin %s -o %t
+// RUN: (ulimit -v 262144; %t)
+// RUN: (ulimit -d 131072; %t)
+#include "Inputs/require.h"
+#include <errno.h>
+
+static void exhaust(size_t size) {
+  void **newest = NULL;
+  size_t total = 0;
+  errno = 0;
+  for (void **block; (block = malloc(size)); total += size) {
+    *block = newest;
+    newest = block;
+    REQUIRE(total < 1 << 29);
+  }
+  REQUIRE(errno == ENOMEM && total > 40 << 20);
+  while (newest) {
+    void **older = *newest;
+    free(newest);
+    newest = older;
+  }
+}
+
+int main(void) {
+  exhaust(200);
+  exhaust(1 << 20);
+  exhaust(60000);
+  exhaust(3000);
+  exhaust(20 << 20);
+  return 0;
+}
