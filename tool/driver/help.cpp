@@ -32,6 +32,8 @@ Gate options:
   FILTER                --baseline OLD.json, --suppressions FILE
   --preload             Also check programs that were not rebuilt
   --allow-unfinished    Give a verdict even if a process was killed or still runs
+  --grace SECONDS       How long to wait for processes that outlive the command (2)
+  --root DIR            The top of the sources; by default, of the checkout
 
 Status of run:
   23                    A finding that no baseline or suppression covers

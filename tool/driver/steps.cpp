@@ -192,10 +192,13 @@ Words Steps::build(llvm::ArrayRef<std::string> texts) const {
     }
   }
   addCodeOptionOverrides(words);
-  // Older versions of Clang expand their predefined macros again in preprocessed text.
-  if (replacesSources && compiler.isClang())
-    append(words,
-           keepsPreprocessor ? Words{"-Qunused-arguments"} : Words{"-Qunused-arguments", "-undef"});
+  if (replacesSources && compiler.isClang()) {
+    // A recorded command line would hold the text's temporary path.
+    append(words, {"-Qunused-arguments", "-fno-record-command-line", "-gno-record-command-line"});
+    // Older versions expand their predefined macros again in preprocessed text.
+    if (!keepsPreprocessor)
+      words.emplace_back("-undef");
+  }
   return words;
 }
 
