@@ -1,6 +1,7 @@
 #include "tool/gate/report_files.h"
 
 #include "tool/gate/console.h"
+#include "tool/report/frames.h"
 #include "tool/report/json_report.h"
 #include "tool/report/outputs.h"
 #include "tool/report/verdict.h"
@@ -49,10 +50,9 @@ std::string rootAtHand(const Report &report, StringRef fallbackRoot) {
     if (sample.empty() && frame.origin == Origin::User && paths::is_relative(frame.file))
       sample = frame.file;
   });
-  for (StringRef folder = currentFolder(); !sample.empty() && folder.size() > 1;
-       folder = paths::parent_path(folder))
-    if (llvm::sys::fs::exists(folder + "/" + sample))
-      return folder.str();
+  if (const StringRef folder = folderHolding(currentFolder(), sample);
+      !sample.empty() && !folder.empty())
+    return folder.str();
   if (llvm::sys::fs::is_directory(report.root))
     return report.root;
   return fallbackRoot.empty() ? currentFolder() : fallbackRoot.str();
@@ -72,7 +72,7 @@ llvm::Expected<Report> loadReport(StringRef path, const Arguments &arguments,
                                         : resolve(currentFolder(), arguments.root);
   forEachFrame(*report, [&](Frame &frame) {
     for (StringRef *stored : {&frame.file, &frame.module})
-      if (!stored->empty() && !stored->starts_with("/"))
+      if (!stored->empty() && !stored->starts_with("/") && !isSystemLibrary(frame.module))
         *stored = intern(report->root + "/" + stored->str());
   });
   return report;
@@ -81,7 +81,7 @@ llvm::Expected<Report> loadReport(StringRef path, const Arguments &arguments,
 std::string rootOf(const Report &report, const Arguments &arguments) {
   if (!arguments.root.empty())
     return resolve(currentFolder(), arguments.root);
-  if (const StringRef checkout = checkoutOf(currentFolder()); !checkout.empty())
+  if (const StringRef checkout = folderHolding(currentFolder(), ".git"); !checkout.empty())
     return checkout.str();
   StringRef common;
   for (const Finding &finding : report.findings) {
@@ -93,7 +93,7 @@ std::string rootOf(const Report &report, const Arguments &arguments) {
     while (common.size() > 1 && !holds(common, place->file))
       common = paths::parent_path(common);
   }
-  if (const StringRef checkout = checkoutOf(common); !checkout.empty())
+  if (const StringRef checkout = folderHolding(common, ".git"); !checkout.empty())
     return checkout.str();
   // A build folder usually lies beside the sources.
   for (StringRef folder : {StringRef(currentFolder()), paths::parent_path(currentFolder())})

@@ -151,10 +151,10 @@ std::string resolve(StringRef folder, StringRef path) {
   return joined.str().str();
 }
 
-StringRef checkoutOf(StringRef path) {
-  while (path.size() > 1 && !fs::exists(path + "/.git"))
-    path = paths::parent_path(path);
-  return path.size() > 1 ? path : "";
+StringRef folderHolding(StringRef folder, StringRef name) {
+  while (folder.size() > 1 && !fs::exists(folder + "/" + name))
+    folder = paths::parent_path(folder);
+  return folder.size() > 1 ? folder : "";
 }
 
 } // namespace heapwarden

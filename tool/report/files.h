@@ -28,7 +28,7 @@ const std::string &currentFolder();
 llvm::StringRef relativeTo(llvm::StringRef folder, llvm::StringRef path);
 /// `path` taken from `folder` unless it is absolute, without `.` and `..`.
 std::string resolve(llvm::StringRef folder, llvm::StringRef path);
-/// The top of the Git checkout that holds `path`, or nothing.
-llvm::StringRef checkoutOf(llvm::StringRef path);
+/// `folder`, or the nearest above it, in which `name` exists; empty if there is none.
+llvm::StringRef folderHolding(llvm::StringRef folder, llvm::StringRef name);
 
 } // namespace heapwarden

@@ -112,8 +112,10 @@ void anchorAtSite(Event &event, Frame site) {
   }
   for (Frame &inner : llvm::make_range(stack.begin(), anchor))
     inner.origin = Origin::System;
-  if (site.origin == Origin::System)
-    anchor->origin = Origin::System;
+  // Only the compiler knows which headers came through -isystem.
+  for (Frame &frame : stack)
+    if (site.origin == Origin::System && frame.file == anchor->file)
+      frame.origin = Origin::System;
   event.direct = anchor->origin == Origin::User;
 }
 

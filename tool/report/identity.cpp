@@ -39,10 +39,17 @@ size_t fixedFrames(const Finding &finding, Role role) {
   return role == Allocated ? 2 : event && event->direct;
 }
 
+/// For the implicit work of a constructor or destructor, one compiler gives the member's line and
+/// the other the function's, perhaps in another file.
+bool mayBeImplicit(const Event &event, const Frame &frame) {
+  return !(event.direct && &frame == event.place()) && isSpecialMember(frame.function);
+}
+
 struct Step {
   uint64_t file, function, location;
   unsigned line;
   uint32_t statement;
+  bool mayBeImplicit;
 };
 
 struct Path {
@@ -77,8 +84,11 @@ Identity identityOf(const Finding &finding, Source source) {
     path.fixed = fixedFrames(finding, role);
     for (const Frame *frame : trailOf(finding, role)) {
       const Step step = {llvm::hash_value(fileNameOf(*frame)),
-                         llvm::hash_value(stem(frame->function)), locationKey(*frame),
-                         source == Source::Same ? frame->line : 0, frame->statement};
+                         llvm::hash_value(stem(frame->function)),
+                         locationKey(*frame),
+                         source == Source::Same ? frame->line : 0,
+                         frame->statement,
+                         mayBeImplicit(*event, *frame)};
       path.steps.push_back(step);
       identity.exact = llvm::hash_combine(identity.exact, role, step.file, step.function, step.line,
                                           step.statement);
@@ -88,11 +98,15 @@ Identity identityOf(const Finding &finding, Source source) {
 }
 
 bool sameFunction(const Step &a, const Step &b) {
+  if ((a.mayBeImplicit || b.mayBeImplicit) && a.function == b.function)
+    return true;
   return a.file == b.file &&
          (a.function == b.function || (a.statement != 0 && a.statement == b.statement));
 }
 
 bool sameCall(const Step &a, const Step &b) {
+  if (a.mayBeImplicit || b.mayBeImplicit)
+    return sameFunction(a, b);
   if (a.statement != 0 && b.statement != 0)
     return a.file == b.file && a.statement == b.statement;
   return sameFunction(a, b) && (a.line == b.line || a.line == 0 || b.line == 0);
@@ -123,7 +137,8 @@ std::optional<ArrayRef<Step>> align(const Path &earlier, const Path &later, Sour
         !sameCall(a.front(), b.front()))
       return std::nullopt;
     // Shards tell equal statements apart by their lines, where no statement spans several.
-    if (source == Source::Same && depth == 0 && a.front().line != b.front().line)
+    if (source == Source::Same && depth == 0 && !a.front().mayBeImplicit &&
+        !b.front().mayBeImplicit && a.front().line != b.front().line)
       return std::nullopt;
     a = a.drop_front();
     b = b.drop_front();
@@ -278,7 +293,7 @@ void setFingerprints(std::vector<Finding> &findings) {
     for (Role role : roles)
       for (auto [depth, frame] : llvm::enumerate(trailOf(finding, role))) {
         text.append("\n").append(fileNameOf(*frame)).append(" ").append(stem(frame->function));
-        if (depth < fixedFrames(finding, role))
+        if (depth < fixedFrames(finding, role) && !mayBeImplicit(*finding.events[role], *frame))
           text += " " + std::to_string(frame->statement);
         lines.push_back(frame->line);
       }

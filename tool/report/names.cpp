@@ -203,6 +203,15 @@ std::string withoutTemplateArguments(StringRef name) {
   return text.append(name);
 }
 
+bool isSpecialMember(StringRef function) {
+  const StringRef name = stem(function), qualified = qualifiedName(function);
+  // GCC's line tables may give these names to those of a class without linkage.
+  if (name.starts_with("~") || name.starts_with("__ct") || name.starts_with("__dt"))
+    return true;
+  const size_t scopeEnd = qualified.rfind(("::" + name).str());
+  return !name.empty() && scopeEnd != npos && stem(qualified.take_front(scopeEnd)) == name;
+}
+
 bool isFundamental(StringRef type) {
   return llvm::all_of(llvm::split(type, ' '), [](StringRef word) {
     return llvm::is_contained<StringRef, StringRef>(

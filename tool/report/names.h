@@ -25,6 +25,9 @@ llvm::StringRef stem(llvm::StringRef name);
 /// `name` with `<...>` for each list of template arguments.
 std::string withoutTemplateArguments(llvm::StringRef name);
 
+/// Whether a qualified function is a constructor or a destructor.
+bool isSpecialMember(llvm::StringRef function);
+
 /// Whether a type is built in, such as `unsigned char`.
 bool isFundamental(llvm::StringRef type);
 

@@ -111,9 +111,12 @@ private:
   void writeLocation(FieldWriter field, const Frame &frame, StringRef source) const {
     llvm::json::OStream &json = field.json;
     json.attributeObject("physicalLocation", [&] {
-      if (const StringRef file = frame.file.empty() ? frame.module : frame.file; !file.empty())
+      // A library's debug information may name files relative to a folder that is not ours.
+      const bool hasFile =
+          frame.origin == Origin::User ? !frame.file.empty() : frame.file.starts_with("/");
+      if (const StringRef file = hasFile ? frame.file : frame.module; !file.empty())
         writeArtifact(field, file);
-      if (frame.file.empty())
+      if (!hasFile)
         json.attributeObject("address", [&] { json.attribute("absoluteAddress", frame.address); });
       else if (frame.line)
         json.attributeObject("region", [&] {

@@ -94,12 +94,13 @@ public:
     return entry->second;
   }
 
-  /// A path as the compiler saw it, from `folder`. It stays relative if that leads nowhere.
+  /// A path as the compiler saw it. A relative one, which a prefix map leaves, is looked for from
+  /// `folder` upwards, and stays as it is if it is not found.
   StringRef realPath(StringRef folder, StringRef path) {
     StringRef &real = realPaths[{folder, intern(path)}];
     if (real.empty() && !path.empty()) {
-      const std::string resolved = resolve(folder, path);
-      real = intern(path.starts_with("/") || llvm::sys::fs::exists(resolved) ? resolved : path);
+      const StringRef base = path.starts_with("/") ? "/" : folderHolding(folder, path);
+      real = intern(base.empty() ? path.str() : resolve(base, path));
     }
     return real;
   }
