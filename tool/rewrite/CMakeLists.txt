@@ -14,11 +14,13 @@ add_library(heapwarden-rewrite STATIC
   loops.cpp
   object_layout.cpp
   object_uses.cpp
+  outline.cpp
   parse.cpp
   parse_text.cpp
   pointer_facts.cpp
   prelude.cpp
   rewriter.cpp
+  slice.cpp
   token_sites.cpp
   tokens.cpp
   user_part.cpp)

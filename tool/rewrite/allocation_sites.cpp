@@ -140,11 +140,15 @@ void AllocationFinder::visitCall(const CallExpr &call) {
     visitMallocCall(call, *site, *range);
   else if (site->kind == Candidate::ConstructAt && callsStandardFunction(call))
     hookNew(unit, *site, *range, __heapwarden_form_placement_new);
+  else if (site->kind == Candidate::ConstructAt)
+    site->state = Candidate::NoSite;
 }
 
 void AllocationFinder::visitMallocCall(const CallExpr &call, Candidate &site, TokenRange range) {
   const MallocFunction &function = *findMallocFunction(unit.tokens.spelling(site.token));
   const FunctionDecl *callee = callees.libcFunction(call);
+  if (!callee && call.containsErrors())
+    return;
   if (!callee || !hasLibcSignature(*callee, function) || call.getNumArgs() != function.parameters) {
     site.state = Candidate::NoSite;
     return;

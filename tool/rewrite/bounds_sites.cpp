@@ -159,6 +159,9 @@ void BoundsFinder::follow(const Expr &object, Access access) {
     checkCallResult(*call, access);
   } else if (const auto *name = dyn_cast<DeclRefExpr>(next)) {
     const auto *variable = dyn_cast<VarDecl>(name->getDecl());
+    // The condition `if (T &name = ...)` reads its variable where it declares it.
+    if (variable && variable->getLocation() == name->getLocation())
+      return;
     // A parameter that is only passed on was checked, if at all, by the caller.
     if (variable && variable->getType()->isLValueReferenceType() && !name->isTypeDependent() &&
         hasAddress(*variable, context) && !(access.use == Use::Touch && isa<ParmVarDecl>(variable)))

@@ -24,20 +24,12 @@ constexpr MallocFunction mallocFunctions[] = {
     {"free", __heapwarden_form_free, 1},
 };
 
-/// Whether `requires` starts an expression. A requires-clause can look the same, with a function's
-/// body for the braces, but it follows a declarator or a template's parameters.
-bool startsRequiresExpression(const Tokens &tokens, TokenIndex keyword) {
-  return tokens.isWord(keyword - 1, {"requires", "return", "constexpr", "and", "or", "not"}) ||
-         tokens.is(keyword - 1, tok::equal, tok::l_paren, tok::ampamp, tok::pipepipe, tok::exclaim,
-                   tok::comma, tok::less, tok::l_brace);
-}
-
 /// The last token of the unevaluated operand that follows this token, or 0.
 TokenIndex unevaluatedOperandEnd(const Tokens &tokens, TokenIndex word, bool isCxx) {
   const TokenIndex next = word + 1;
   if (!tokens.isWord(word) || !tokens.is(next, tok::l_paren, tok::l_brace))
     return 0;
-  if (isCxx && tokens.isWord(word, {"requires"}) && startsRequiresExpression(tokens, word)) {
+  if (isCxx && tokens.startsRequiresExpression(word)) {
     const TokenIndex body = tokens.is(next, tok::l_paren) ? tokens.skip(next) : next;
     return tokens.is(body, tok::l_brace) ? tokens.partner(body) : 0;
   }
@@ -136,7 +128,7 @@ std::optional<Candidate::Kind> classify(const Tokens &tokens, TokenIndex word,
     return std::nullopt;
   if (findMallocFunction(name) && looksCalled(tokens, word, isCxx))
     return Candidate::MallocFamily;
-  if (isCxx && name == "construct_at" && !tokens.isSystem(word))
+  if (isCxx && name == "construct_at" && !tokens.isSystem(word) && looksCalled(tokens, word, isCxx))
     return Candidate::ConstructAt;
   const auto function = findLibraryFunction(name);
   if (function && looksCalled(tokens, word, isCxx) &&

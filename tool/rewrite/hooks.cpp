@@ -46,6 +46,7 @@ template <class Type> struct __heapwarden_layout<Type, typename __heapwarden_if<
   static const unsigned long __bits = sizeof(Type) << 24 | (__is_class(Type) || __is_union(Type)) << 9 |
       !__has_trivial_destructor(Type) << 10 | __has_virtual_destructor(Type) << 11;
 };
+template <class Type> struct __heapwarden_class : __heapwarden_if<__is_class(Type) || __is_union(Type)> {};
 template <class Type> struct __heapwarden_type : __heapwarden_layout<Type> {
   static $TEMPLATE const char *__heapwarden_name() $NOEXCEPT { return __PRETTY_FUNCTION__; }
 };
@@ -67,13 +68,12 @@ template <class Type> $TEMPLATE Type *__heapwarden_delete(Type *__p, $SITE, $TRA
 
 constexpr StringRef classOperandsCxx98 = R"(
 template <class Type> $TEMPLATE Type &__heapwarden_delete(Type &__c, const char *, unsigned long,
-    typename __heapwarden_if<__is_class(Type) || __is_union(Type)>::__type = 0) { return __c; }
+    typename __heapwarden_class<Type>::__type = 0) { return __c; }
 template <class Type> $TEMPLATE Type &__heapwarden_delete(const Type &__c, const char *, unsigned long,
-    typename __heapwarden_if<__is_class(Type) || __is_union(Type)>::__type = 0) { return const_cast<Type &>(__c); }
+    typename __heapwarden_class<Type>::__type = 0) { return const_cast<Type &>(__c); }
 )";
 
 constexpr StringRef classOperandsCxx11 = R"(
-template <class Type> struct __heapwarden_class : __heapwarden_if<__is_class(Type) || __is_union(Type)> {};
 template <class Type> struct __heapwarden_class<Type &> : __heapwarden_class<Type> {};
 template <class Type> Type *__heapwarden_pointer(Type *);
 template <class Type, class = typename __heapwarden_class<Type>::__type>
@@ -117,6 +117,10 @@ std::string typedArguments(Unit &unit, const Candidate &site, Form form, const K
 std::string Unit::siteLiteral(TokenIndex token) const {
   const Place place = tokens.place(token);
   return stringLiteral(dialect.mapPath(place.path) + ":" + std::to_string(place.line));
+}
+
+std::string Unit::hookName(const llvm::Twine &stem) const {
+  return ((dialect.isCxx ? "::__heapwarden_" : "__heapwarden_") + stem).str();
 }
 
 void hookNew(Unit &unit, Candidate &site, TokenRange expression, Form form,
@@ -163,20 +167,20 @@ void hookMallocCall(Unit &unit, Candidate &site, TokenRange call, const KnownTyp
   const TokenRange arguments{paren + 1, call.last - 1};
   switch (form) {
   case __heapwarden_form_free:
-    unit.edits.wrap(arguments, Layer::Operand, "__heapwarden_free(", rest);
+    unit.edits.wrap(arguments, Layer::Operand, unit.hookName("free("), rest);
     break;
   case __heapwarden_form_posix_memalign:
     // Its result comes back through an argument, so the hook makes the call.
-    unit.edits.wrap({call.first, paren - 1}, Layer::Operand, "__heapwarden_posix_memalign(", "");
+    unit.edits.wrap({call.first, paren - 1}, Layer::Operand, unit.hookName("posix_memalign("), "");
     unit.edits.replace(paren, ", ");
     unit.edits.replace(call.last, rest);
     break;
   case __heapwarden_form_strdup:
   case __heapwarden_form_strndup:
-    unit.edits.wrap(call, Layer::Result, "__heapwarden_text(", rest);
+    unit.edits.wrap(call, Layer::Result, unit.hookName("text("), rest);
     break;
   default:
-    unit.edits.wrap(call, Layer::Result, "__heapwarden_block(", rest);
+    unit.edits.wrap(call, Layer::Result, unit.hookName("block("), rest);
   }
   site.state = Candidate::Hooked;
 }

@@ -18,6 +18,8 @@ struct Unit {
 
   /// "path:line" of the token, as a string literal.
   std::string siteLiteral(TokenIndex token) const;
+  /// Qualified in C++, where argument-dependent lookup would instantiate the arguments' classes.
+  std::string hookName(const llvm::Twine &stem) const;
 
   const Dialect dialect;
   const Tokens tokens;

@@ -42,7 +42,7 @@ constexpr StringRef copyingBounded = "$CHAR *, const $CHAR *, $SIZE";
   " __r + __heapwarden_compares($HERE, __a, __b, " LIMIT ", $W, " IGNORES_CASE ");"
 // `LAST` is the last character read, or null for the whole string.
 #define SEARCH(TYPE, CALL, LAST)                                                                   \
-  TYPE " __r = " CALL "; return __r + __heapwarden_searched($HERE, __a, " LAST ", $W);"
+  TYPE " __r = (" TYPE ")" CALL "; return __r + __heapwarden_searched($HERE, __a, " LAST ", $W);"
 #define STRING(ARGUMENT) "(const $CHAR *)__heapwarden_string($HERE, " ARGUMENT ", -1ul, $W)"
 // A bound beyond the block is no fault yet, so the call gets a buffer that is as large as the
 // bound.
@@ -159,12 +159,12 @@ struct PrinterRow {
 constexpr PrinterRow printerRows[] = {
     {"printf", {Printer::Stream, 0}},
     {"fprintf dprintf asprintf syslog", {Printer::Stream, 1}},
-    {"sprintf", {Printer::Buffer, 1, "__heapwarden_print"}},
-    {"snprintf", {Printer::BoundedBuffer, 2, "__heapwarden_print"}},
-    {"vsprintf", {Printer::Buffer, 1, "__heapwarden_print_list"}},
-    {"vsnprintf", {Printer::BoundedBuffer, 2, "__heapwarden_print_list"}},
-    {"swprintf", {Printer::BoundedBuffer, 2, "__heapwarden_print_wide"}},
-    {"vswprintf", {Printer::BoundedBuffer, 2, "__heapwarden_print_wide_list"}},
+    {"sprintf", {Printer::Buffer, 1, "print"}},
+    {"snprintf", {Printer::BoundedBuffer, 2, "print"}},
+    {"vsprintf", {Printer::Buffer, 1, "print_list"}},
+    {"vsnprintf", {Printer::BoundedBuffer, 2, "print_list"}},
+    {"swprintf", {Printer::BoundedBuffer, 2, "print_wide"}},
+    {"vswprintf", {Printer::BoundedBuffer, 2, "print_wide_list"}},
 };
 
 llvm::StringMap<LibraryFunction> indexByName() {

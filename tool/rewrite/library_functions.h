@@ -23,7 +23,7 @@ struct Printer {
   Destination destination;
   /// The format's position among the arguments of the plain form.
   unsigned format;
-  /// The runtime's function that formats into a buffer.
+  /// The runtime's function that formats into a buffer, without its prefix.
   llvm::StringRef entry = {};
 };
 

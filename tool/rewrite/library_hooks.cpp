@@ -48,11 +48,11 @@ std::string where(const Unit &unit, const LibraryCall &call) {
 }
 
 /// Names another function, without the qualifier, and puts arguments before the user's.
-void redirect(Unit &unit, const LibraryCall &call, StringRef callee, const llvm::Twine &arguments) {
+void redirect(Unit &unit, const LibraryCall &call, StringRef hook, const llvm::Twine &arguments) {
   for (TokenIndex index = call.range.first; index != call.name; ++index)
     if (!unit.tokens.is(index, tok::l_paren))
       unit.edits.replace(index, "");
-  unit.edits.replace(call.name, callee);
+  unit.edits.replace(call.name, unit.hookName(hook));
   unit.edits.replace(unit.tokens.partner(call.range.last), "(" + arguments + ", ");
 }
 
@@ -127,11 +127,11 @@ void hookWrappedCall(Unit &unit, const LibraryCall &call, WrapperNeeds needs) {
   const LibraryFunction &function = call.function;
   needs.mayBeConstant &= unit.dialect.hasConstexpr() && function.wrapper->folds &&
                          !function.isFortified && hasBuiltinForm(function, unit.dialect);
-  const std::string name = "__heapwarden_" + unit.tokens.spelling(call.name).ltrim('_').str() +
-                           (needs.returnsConst ? "_const" : "");
+  const std::string name =
+      unit.tokens.spelling(call.name).ltrim('_').str() + (needs.returnsConst ? "_const" : "");
   const std::string callee = needs.mayBeConstant ? name + "_constexpr" : name;
   if (unit.prelude.isFirstUse(callee))
-    defineWrapper(unit, call, name, needs);
+    defineWrapper(unit, call, "__heapwarden_" + name, needs);
   redirect(unit, call, callee, unit.siteLiteral(call.name));
 }
 
@@ -158,7 +158,7 @@ void hookPrintedString(Unit &unit, const LibraryCall &call, TokenRange argument,
                        StringRef precision) {
   unit.prelude.addBefore(rangeChecks);
   unit.prelude.addBefore(printedString);
-  unit.edits.wrap(argument, Layer::Operand, "__heapwarden_printed(",
+  unit.edits.wrap(argument, Layer::Operand, unit.hookName("printed("),
                   ", " + precision + ", " + where(unit, call) + ")");
 }
 

@@ -41,14 +41,18 @@ bool mayPointToHeap(const Expr *argument) {
 
 void LibraryFinder::visit(const Stmt &statement, const FunctionDecl *function) {
   const auto *call = dyn_cast<CallExpr>(&statement);
-  if (!call || !function || call->containsErrors())
+  if (!call)
     return;
   const TokenIndex name = locator.at(calleeName(*call));
   if (name == 0 || unit.tokens.isSystem(name) || unit.candidates.isUnevaluated(name))
     return;
+  Candidate *candidate = unit.candidates.openAt(name);
+  if (candidate && candidate->kind == Candidate::LibraryCall && !call->containsErrors())
+    candidate->state = Candidate::NoSite;
   const auto known = findLibraryFunction(unit.tokens.spelling(name));
   const auto range = locator.range(call);
-  if (!known || !range || (known->isWide() && context.getTypeSize(context.getWideCharType()) != 32))
+  if (!function || !known || !range ||
+      (known->isWide() && context.getTypeSize(context.getWideCharType()) != 32))
     return;
   const FunctionDecl *callee = callees.libcFunction(*call);
   if (!callee || (!known->isBuiltin && !isLibraryOwn(*callee)) ||

@@ -36,6 +36,8 @@ void addBaseOffset(const CastExpr &cast, Access &access, const ASTContext &conte
 
 std::optional<Access> accessTo(const Expr &object, Use use, const ASTContext &context) {
   const QualType type = object.getType();
+  if (type.isNull())
+    return std::nullopt;
   // The callee of a member call stands for its object.
   if (type->isSpecificPlaceholderType(BuiltinType::BoundMember))
     return Access{use, 0, 1};

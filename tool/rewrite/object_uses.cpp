@@ -80,6 +80,9 @@ bool copies(QualType target, const Expr &value) {
 }
 
 void useInitializer(QualType target, const Expr *value, UseVisitor visit) {
+  // In a template, `T x(a)` has a list without a type for its initializer.
+  if (const auto *list = dyn_cast_or_null<ParenListExpr>(value))
+    value = list->getNumExprs() == 1 ? list->getExpr(0) : nullptr;
   if (value)
     visit(*value, copies(target, *value) ? Use::Read : Use::Bind);
 }

@@ -1,7 +1,6 @@
 #include "tool/rewrite/parse.h"
 
 #include "tool/rewrite/ast_walk.h"
-#include "tool/rewrite/parse_text.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -103,8 +102,9 @@ std::vector<std::string> commandLine(const Dialect &dialect) {
   return command;
 }
 
-void runClang(const Unit &unit, TreeUser use) {
-  const ParseText input = makeParseText(unit);
+void runClang(const Unit &unit, Extent extent, TreeUser use) {
+  const ParseText input = makeParseText(unit, extent);
+
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   files->addFile(inputName, 0, llvm::MemoryBuffer::getMemBuffer(input.text));
   auto manager = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), files);
@@ -127,14 +127,14 @@ void handleFaultsOn(llvm::MutableArrayRef<char> memory) {
 
 } // namespace
 
-llvm::Error parse(const Unit &unit, TreeUser use) {
+llvm::Error parse(const Unit &unit, Extent extent, TreeUser use) {
   bool parsed = false;
   std::vector<char> handlerStack(size_t{64} << 10);
   llvm::CrashRecoveryContext::Enable();
   const bool survived = llvm::CrashRecoveryContext().RunSafelyOnThread(
       [&] {
         handleFaultsOn(handlerStack);
-        runClang(unit, [&](ASTContext &context) {
+        runClang(unit, extent, [&](ASTContext &context) {
           use(context);
           parsed = true;
         });

@@ -1,5 +1,7 @@
 #include "tool/rewrite/parse_text.h"
 
+#include "tool/rewrite/slice.h"
+
 using llvm::StringRef;
 
 namespace heapwarden {
@@ -54,28 +56,34 @@ void shimIntegerPack(const Tokens &tokens, TokenIndex builtin, std::string &text
   overwrite(text, tokens.offset(sequence), tokens.endOffset(close + 2), call);
 }
 
+std::string shimGcc(const Unit &unit, std::string &text) {
+  const Tokens &tokens = unit.tokens;
+  std::string shims = builtinShims.str();
+  if (!tokens.text().contains("typedef float _Float32;"))
+    shims += floatShims;
+  if (unit.dialect.hasConstexpr()) {
+    shims += integerPackShims;
+    for (TokenIndex index = 3; index < tokens.end(); ++index)
+      if (tokens.isWord(index, {"__integer_pack"}) && tokens.is(index + 1, tok::l_paren))
+        shimIntegerPack(tokens, index, text);
+  }
+  return shims;
+}
+
 } // namespace
 
-ParseText makeParseText(const Unit &unit) {
+ParseText makeParseText(const Unit &unit, Extent extent) {
   const Tokens &tokens = unit.tokens;
-  const StringRef source = tokens.text();
-  ParseText parse{source.str(), ""};
+  ParseText parse{tokens.text().str(), ""};
   // Under -g3 the text holds its #define lines, which must not apply a second time.
   for (const Directive &directive : tokens.directives())
     if (!directive.isPragma)
       overwrite(parse.text, directive.begin, directive.end);
-  if (unit.dialect.forClang)
-    return parse;
-
-  parse.shims = builtinShims;
-  if (!source.contains("typedef float _Float32;"))
-    parse.shims += floatShims;
-  if (unit.dialect.hasConstexpr()) {
-    parse.shims += integerPackShims;
-    for (TokenIndex index = 3; index < tokens.end(); ++index)
-      if (tokens.isWord(index, {"__integer_pack"}) && tokens.is(index + 1, tok::l_paren))
-        shimIntegerPack(tokens, index, parse.text);
-  }
+  if (!unit.dialect.forClang)
+    parse.shims = shimGcc(unit, parse.text);
+  if (extent == Extent::Slice)
+    for (const TokenRange range : unneededDeclarations(unit))
+      overwrite(parse.text, tokens.offset(range.first), tokens.endOffset(range.last));
   return parse;
 }
 

@@ -13,6 +13,12 @@ struct ParseText {
   std::string shims;
 };
 
-ParseText makeParseText(const Unit &unit);
+enum class Extent : bool {
+  /// Only the declarations that the sites seem to depend on.
+  Slice,
+  Whole,
+};
+
+ParseText makeParseText(const Unit &unit, Extent extent);
 
 } // namespace heapwarden

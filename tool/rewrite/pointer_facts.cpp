@@ -83,7 +83,8 @@ bool containsNode(const Stmt &root, llvm::function_ref<bool(const Stmt &)> predi
 bool isRepeatable(const Expr &expression) {
   return !containsNode(expression, [](const Stmt &node) {
     const auto *value = dyn_cast<Expr>(&node);
-    if (!value || value->getType().isVolatileQualified() || value->getType()->isAtomicType())
+    if (!value || value->getType().isNull() || value->getType().isVolatileQualified() ||
+        value->getType()->isAtomicType())
       return true;
     if (const auto *call = dyn_cast<CallExpr>(value))
       return !isStandardAccessor(*call);

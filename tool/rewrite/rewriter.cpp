@@ -7,29 +7,34 @@
 #include "tool/rewrite/token_sites.h"
 
 namespace heapwarden {
+namespace {
 
 /// Clang's source locations cover 2 GiB, for the text and its macro expansions together.
 constexpr size_t maxTextBytes = size_t{1} << 30;
 
-llvm::Expected<RewriteResult> rewrite(const RewriteRequest &request) {
-  if (request.text.size() > maxTextBytes)
-    return llvm::createStringError("its preprocessed text is larger than 1 GiB");
-  Unit unit(request);
-  if (unit.candidates.needParse({0, unit.tokens.end()})) {
-    llvm::Error error = parse(unit, [&](clang::ASTContext &context) {
-      AllocationFinder allocations(unit, context);
-      LibraryFinder libraryCalls(unit, context);
-      BoundsFinder accesses(unit, context);
-      llvm::SmallVector<Finder *> finders{&allocations, &libraryCalls};
-      if (request.bounds)
-        finders.push_back(&accesses);
-      walk(unit, context, finders);
-    });
-    if (error)
-      return error;
-  }
-  hookTokenSites(unit);
+llvm::Error hookParsedSites(Unit &unit, Extent extent) {
+  if (!unit.candidates.needParse({0, unit.tokens.end()}))
+    return llvm::Error::success();
+  return parse(unit, extent, [&](clang::ASTContext &context) {
+    AllocationFinder allocations(unit, context);
+    LibraryFinder libraryCalls(unit, context);
+    BoundsFinder accesses(unit, context);
+    llvm::SmallVector<Finder *> finders{&allocations, &libraryCalls};
+    if (unit.dialect.checksBounds)
+      finders.push_back(&accesses);
+    walk(unit, context, finders);
+  });
+}
 
+/// Whether the parse has accounted for everything that it was asked about.
+bool isSettled(Unit &unit) {
+  return llvm::none_of(unit.candidates.all(), [](const Candidate &candidate) {
+    return candidate.needsParse() && candidate.state == Candidate::Open;
+  });
+}
+
+RewriteResult finish(Unit &unit) {
+  hookTokenSites(unit);
   RewriteResult result;
   for (const Candidate &candidate : unit.candidates.all()) {
     if (!candidate.isCounted())
@@ -43,6 +48,24 @@ llvm::Expected<RewriteResult> rewrite(const RewriteRequest &request) {
   if (!unit.edits.empty())
     result.text = unit.prelude.surround(unit.tokens, unit.edits, unit.dialect);
   return result;
+}
+
+} // namespace
+
+llvm::Expected<RewriteResult> rewrite(const RewriteRequest &request) {
+  if (request.text.size() > maxTextBytes)
+    return llvm::createStringError("its preprocessed text is larger than 1 GiB");
+  // A slice is a guess, so it stands only if every candidate is accounted for. Accesses have no
+  // candidates to count.
+  if (!request.bounds) {
+    Unit unit(request);
+    if (!llvm::errorToBool(hookParsedSites(unit, Extent::Slice)) && isSettled(unit))
+      return finish(unit);
+  }
+  Unit unit(request);
+  if (llvm::Error error = hookParsedSites(unit, Extent::Whole))
+    return error;
+  return finish(unit);
 }
 
 } // namespace heapwarden

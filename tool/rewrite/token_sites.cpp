@@ -9,23 +9,6 @@ using llvm::StringRef;
 namespace heapwarden {
 namespace {
 
-bool endsStatement(const Tokens &tokens, TokenIndex index) {
-  return tokens.is(index, tok::semi, tok::r_paren, tok::r_square, tok::r_brace, tok::eof);
-}
-
-/// The token after the template arguments that `<` opens, or 0 if nothing closes them.
-TokenIndex skipTemplateArguments(const Tokens &tokens, TokenIndex index) {
-  for (int depth = 0; !endsStatement(tokens, index); index = tokens.skip(index)) {
-    if (tokens.is(index, tok::less) && tokens.isWord(index - 1))
-      ++depth;
-    else if (tokens.is(index, tok::greater, tok::greatergreater))
-      depth -= static_cast<int>(tokens.spelling(index).size());
-    if (depth <= 0)
-      return depth == 0 ? index + 1 : 0;
-  }
-  return 0;
-}
-
 /// The token after a new-type-id without its array bounds, or 0.
 TokenIndex skipTypeName(const Tokens &tokens, TokenIndex index) {
   while (index != 0 && !tokens.isWord(index, {"and", "or", "not_eq"})) {
@@ -33,7 +16,7 @@ TokenIndex skipTypeName(const Tokens &tokens, TokenIndex index) {
                               "__attribute__", "__underlying_type", "_Atomic"}))
       index = tokens.skip(index + 1);
     else if (tokens.isWord(index) && tokens.is(index + 1, tok::less))
-      index = skipTemplateArguments(tokens, index + 1);
+      index = tokens.skipTemplateArguments(index + 1);
     else if (tokens.is(index, tok::raw_identifier, tok::coloncolon, tok::star))
       ++index;
     else
@@ -113,8 +96,8 @@ void readDelete(Unit &unit, Candidate &site) {
   const bool isArray = tokens.is(site.token + 1, tok::l_square);
   const TokenIndex first = isArray ? tokens.skip(site.token + 1) : site.token + 1;
   TokenIndex next = first;
-  while (!endsStatement(tokens, next) && !tokens.is(next, tok::comma, tok::colon))
-    next = tokens.is(next, tok::less) ? skipTemplateArguments(tokens, next) : tokens.skip(next);
+  while (!tokens.endsGroup(next) && !tokens.is(next, tok::comma, tok::colon))
+    next = tokens.is(next, tok::less) ? tokens.skipTemplateArguments(next) : tokens.skip(next);
   if (next > first)
     hookDelete(unit, site, {first, next - 1},
                isArray ? __heapwarden_form_delete_array : __heapwarden_form_delete);

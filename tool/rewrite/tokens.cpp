@@ -126,6 +126,25 @@ bool Tokens::canRepeat(TokenRange range) const {
   return true;
 }
 
+TokenIndex Tokens::skipTemplateArguments(TokenIndex index) const {
+  for (int depth = 0; !endsGroup(index); index = skip(index)) {
+    if (is(index, tok::less) && isWord(index - 1))
+      ++depth;
+    else if (is(index, tok::greater, tok::greatergreater))
+      depth -= static_cast<int>(spelling(index).size());
+    if (depth <= 0)
+      return depth == 0 ? index + 1 : 0;
+  }
+  return 0;
+}
+
+bool Tokens::startsRequiresExpression(TokenIndex index) const {
+  return isWord(index, {"requires"}) &&
+         (isWord(index - 1, {"requires", "return", "constexpr", "and", "or", "not"}) ||
+          is(index - 1, tok::equal, tok::l_paren, tok::ampamp, tok::pipepipe, tok::exclaim,
+             tok::comma, tok::less, tok::l_brace));
+}
+
 TokenIndex Tokens::findOutsideBrackets(TokenRange range, tok::TokenKind wanted) const {
   for (TokenIndex index = range.first; index <= range.last && index != end(); index = skip(index))
     if (is(index, wanted))

@@ -84,6 +84,14 @@ public:
   TokenIndex skip(TokenIndex index) const {
     return std::min(std::max(index, partner(index)) + 1, end());
   }
+  /// The token after the template arguments that `<` opens, or 0 if nothing closes them.
+  TokenIndex skipTemplateArguments(TokenIndex index) const;
+  /// Whether this is `requires` and starts an expression. A requires-clause can look the same, with
+  /// a function's body for the braces, but it follows a declarator or a template's parameters.
+  bool startsRequiresExpression(TokenIndex index) const;
+  bool endsGroup(TokenIndex index) const {
+    return is(index, tok::semi, tok::r_paren, tok::r_square, tok::r_brace, tok::eof);
+  }
   /// The first token of this kind in the range and outside its inner brackets, or 0.
   TokenIndex findOutsideBrackets(TokenRange range, tok::TokenKind wanted) const;
 
