@@ -61,13 +61,14 @@ Tokens spelling(const SourceFile &file, Tokens tokens, StringRef form) {
 
 Expected<Tokens> findRelease(const SourceFile &file, const Event &release) {
   std::vector<Tokens> found;
-  bool hasMacro = false;
+  bool hasMacro = false, inOperand = false;
   for (const SourceToken &token : file.tokensOn(release.place()->line)) {
     const Tokens rest = tokensFrom(file, token);
-    if (const Tokens spelled = spelling(file, rest, release.form); !spelled.empty())
+    const Tokens spelled = spelling(file, rest, release.form);
+    if (!spelled.empty())
       found.push_back(spelled);
-    hasMacro |= token.inDirective ||
-                (looksLikeMacro(rest) && (found.empty() || textBefore(file, token) == ";"));
+    inOperand = !spelled.empty() || (inOperand && token.text != ";");
+    hasMacro |= token.inDirective || (looksLikeMacro(rest) && !inOperand);
   }
   if (found.empty() || hasMacro)
     return failure("the release sits in a macro, which other lines may share");

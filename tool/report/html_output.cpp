@@ -8,7 +8,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MathExtras.h"
 
 using llvm::ArrayRef;
 using llvm::StringRef;
@@ -77,24 +76,33 @@ private:
   }
 
   void writeSites() {
-    std::vector<std::pair<uint64_t, const Group *>> sites;
-    for (const Group &group : groups)
-      if (group.total.kind == Kind::Leak && group.total.status != Status::Suppressed)
-        sites.emplace_back(llvm::SaturatingAdd(group.total.bytes, group.ownedBytes), &group);
+    struct Site {
+      const Finding *leak;
+      size_t article;
+    };
+    std::vector<Site> sites;
+    for (size_t index = 0; index < groups.size(); ++index) {
+      const auto add = [&](const Group &group) {
+        if (group.total.kind == Kind::Leak && group.total.status != Status::Suppressed)
+          sites.push_back({&group.total, index});
+      };
+      add(groups[index]);
+      llvm::for_each(groups[index].owned, add);
+    }
     if (sites.empty())
       return;
-    llvm::stable_sort(sites, [](const auto &a, const auto &b) { return a.first > b.first; });
+    llvm::stable_sort(sites, [](Site a, Site b) { return a.leak->bytes > b.leak->bytes; });
     out << "<h2>Leaked bytes by site</h2>\n<table id=sites>\n"
-           "<tr><th>Site<th>Type<th>Blocks<th>Bytes, with those owned<th>\n";
-    for (auto [bytes, group] : ArrayRef(sites).take_front(maxSites)) {
-      const std::optional<Event> &made = group->total.events[Allocated];
+           "<tr><th>Site<th>Type<th>Blocks<th>Bytes<th>\n";
+    for (auto [leak, article] : ArrayRef(sites).take_front(maxSites)) {
+      const Event made = leak->events[Allocated].value_or(Event());
       out << "<tr><td>";
-      element("a href=#f" + std::to_string(group - groups.data()), placeOf(group->total));
-      element("td", made ? made->type : "");
-      element("td", number(group->total.blocks));
-      element("td", number(bytes));
-      out << "<td><progress max=" << std::max<uint64_t>(sites.front().first, 1)
-          << " value=" << bytes << "></progress>\n";
+      element("a href=#f" + std::to_string(article), placeOf(*leak));
+      element("td", made.container.ends_with("string") ? made.container : made.type);
+      element("td", number(leak->blocks));
+      element("td", number(leak->bytes));
+      out << "<td><progress max=" << std::max<uint64_t>(sites.front().leak->bytes, 1)
+          << " value=" << leak->bytes << "></progress>\n";
     }
     out << "</table>\n";
     if (sites.size() > maxSites)

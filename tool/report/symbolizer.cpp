@@ -98,10 +98,12 @@ public:
   /// `folder` upwards, and stays as it is if it is not found.
   StringRef realPath(StringRef folder, StringRef path) {
     StringRef &real = realPaths[{folder, intern(path)}];
-    if (real.empty() && !path.empty()) {
-      const StringRef base = path.starts_with("/") ? "/" : folderHolding(folder, path);
-      real = intern(base.empty() ? path.str() : resolve(base, path));
-    }
+    // Debug information puts the mapped build folder in front of it.
+    for (StringRef rest = path; real.empty() && !rest.empty(); rest = rest.split('/').second)
+      if (const StringRef base = rest.starts_with("/") ? "/" : folderHolding(folder, rest); !base.empty())
+        real = intern(resolve(base, rest));
+    if (real.empty())
+      real = intern(path);
     return real;
   }
 
@@ -143,7 +145,7 @@ private:
       frame.line = info.Line;
       // Without line tables, the symbol table may still give a bare file name.
       if (info.Line != 0 || StringRef(info.FileName).contains('/'))
-        frame.file = realPath(currentFolder(), known(info.FileName));
+        frame.file = realPath(isSystemLibrary(module) ? "" : currentFolder(), known(info.FileName));
     }
     return frames;
   }

@@ -1,0 +1,28 @@
+"""Check r.sarif and r.xml of outputs.test."""
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+(run,) = json.loads(Path("r.sarif").read_text())["runs"]
+results = run["results"]
+assert all(run["tool"]["driver"]["rules"][r["ruleIndex"]]["id"] == r["ruleId"] for r in results)
+assert len({r["partialFingerprints"]["heapwarden/v1"] for r in results}) == len(results)
+mismatch, wrong_type, double_free = results[:3]
+place = mismatch["locations"][0]["physicalLocation"]
+assert place["artifactLocation"] == {"uri": "src/faults.cpp", "uriBaseId": "SRCROOT"}
+assert run["originalUriBaseIds"]["SRCROOT"]["uri"] == Path.cwd().parent.as_uri() + "/"
+assert place["region"]["startLine"] == 22
+assert [len(stack["frames"]) for stack in mismatch["stacks"]] == [2, 2]
+assert (mismatch["baselineState"], double_free["baselineState"]) == ("new", "unchanged")
+assert (mismatch["suppressions"], wrong_type["suppressions"]) == ([], [{"kind": "external"}])
+
+(replacement,) = mismatch["fixes"][0]["artifactChanges"][0]["replacements"]
+region = replacement["deletedRegion"]
+line = Path("../src/faults.cpp").read_text().split("\n")[region["startLine"] - 1]
+mended = line[: region["startColumn"] - 1] + replacement["insertedContent"]["text"] + line[region["endColumn"] - 1 :]
+assert mended == "  delete[] items;"
+
+suite = ElementTree.parse("r.xml").find("testsuite")
+counts = [len(suite.findall(path)) for path in ("testcase", "*/failure", "*/skipped", "*/error")]
+assert counts == [int(suite.get(name)) for name in ("tests", "failures", "skipped", "errors")] == [7, 4, 2, 0]
+assert "faults.cpp:22: error: 'delete' releases an array" in suite.find("*/failure").text
