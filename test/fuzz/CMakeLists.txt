@@ -11,3 +11,6 @@ function(add_fuzzer name)
 endfunction()
 
 add_fuzzer(compiler_command heapwarden-driver)
+add_fuzzer(finding_records heapwarden-report)
+add_fuzzer(json_report heapwarden-report)
+add_fuzzer(suppressions heapwarden-report)

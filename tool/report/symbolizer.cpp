@@ -100,7 +100,8 @@ public:
     StringRef &real = realPaths[{folder, intern(path)}];
     // Debug information puts the mapped build folder in front of it.
     for (StringRef rest = path; real.empty() && !rest.empty(); rest = rest.split('/').second)
-      if (const StringRef base = rest.starts_with("/") ? "/" : folderHolding(folder, rest); !base.empty())
+      if (const StringRef base = rest.starts_with("/") ? "/" : folderHolding(folder, rest);
+          !base.empty())
         real = intern(resolve(base, rest));
     if (real.empty())
       real = intern(path);

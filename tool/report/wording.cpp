@@ -278,9 +278,9 @@ std::vector<std::string> notesOf(const Finding &finding) {
   if (!finding.countsBlocks() && finding.count > 1)
     notes.push_back("this happened " + number(finding.count) + " times");
   if (finding.isAccess() && !finding.events[Accessed]) {
-    notes.emplace_back("the damage was found later, so the line above is not the one that wrote");
+    notes.emplace_back("the damage was found later, so only the allocation is known");
     if (!finding.watchCommand.empty())
-      notes.push_back("to name that line, run: " + finding.watchCommand.str());
+      notes.push_back("to name the writing line, run: " + finding.watchCommand.str());
   }
   return notes;
 }
