@@ -18,8 +18,10 @@ void print(const Report &report, bool withSummary) {
   const auto isDue = [](const Finding &each) { return each.status == Status::New && !each.shown; };
   for (const Group &group : groupFindings(report.findings, isDue))
     console.printGroup(group, /*withCommands=*/false);
-  if (withSummary)
-    console.printSummary(findingsSummary(report));
+  if (!withSummary)
+    return;
+  console.printFilters(report);
+  console.printSummary(findingsSummary(report));
 }
 
 llvm::Expected<int> explain(const Arguments &arguments) {

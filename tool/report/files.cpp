@@ -7,6 +7,7 @@
 #include "llvm/Support/Process.h"
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 #include <unistd.h>
 
@@ -106,7 +107,14 @@ llvm::Expected<std::string> readText(StringRef path, uint64_t limit) {
 
 Error writeWhole(StringRef path, llvm::function_ref<void(llvm::raw_ostream &)> write) {
   if (!isStream(path)) {
+    // An interrupt waits, and so leaves no temporary file.
+    sigset_t interrupts, before;
+    sigemptyset(&interrupts);
+    for (int number : {SIGHUP, SIGINT, SIGTERM})
+      sigaddset(&interrupts, number);
+    sigprocmask(SIG_BLOCK, &interrupts, &before);
     Error error = replaceFile(path, write);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
     return error ? cannot("write", path, toString(std::move(error))) : Error::success();
   }
   std::error_code error;

@@ -63,6 +63,8 @@ struct Identity {
   uint64_t nature = 0;
   /// Equal for findings that no build has made to differ.
   uint64_t exact = 0;
+  /// The same without statements, which a run away from the sources does not know.
+  uint64_t functions = 0;
   StringRef type;
   std::array<Path, roles.size()> paths;
 };
@@ -76,7 +78,8 @@ Identity identityOf(const Finding &finding, Source source) {
         llvm::hash_combine(identity.nature, standing, finding.status, finding.suppressedByProgram);
   if (const std::optional<Event> &event = finding.events[Allocated])
     identity.type = event->type;
-  identity.exact = llvm::hash_combine(identity.nature, standing, identity.type);
+  identity.exact = identity.functions =
+      llvm::hash_combine(identity.nature, standing, identity.type);
   for (Role role : roles) {
     Path &path = identity.paths[role];
     const std::optional<Event> &event = finding.events[role];
@@ -90,8 +93,9 @@ Identity identityOf(const Finding &finding, Source source) {
                          frame->statement,
                          mayBeImplicit(*event, *frame)};
       path.steps.push_back(step);
-      identity.exact = llvm::hash_combine(identity.exact, role, step.file, step.function, step.line,
-                                          step.statement);
+      identity.functions =
+          llvm::hash_combine(identity.functions, role, step.file, step.function, step.line);
+      identity.exact = llvm::hash_combine(identity.exact, identity.functions, step.statement);
     }
   }
   return identity;
@@ -179,7 +183,8 @@ public:
   }
 
   Matches run() {
-    matchExactly();
+    matchBy(&Identity::exact);
+    matchBy(&Identity::functions);
     if (llvm::is_contained(earlierOf, std::nullopt))
       matchLoosely();
     std::vector<bool> occurs;
@@ -210,13 +215,15 @@ private:
     return true;
   }
 
-  void matchExactly() {
+  void matchBy(uint64_t Identity::*key) {
     Index free;
     for (unsigned entry = earlier.size(); entry-- > 0;)
-      free[earlier[entry].exact].push_back(entry);
+      if (!claims[entry])
+        free[earlier[entry].*key].push_back(entry);
     for (auto [finding, identity] : llvm::enumerate(later))
-      if (auto found = free.find(identity.exact);
-          found != free.end() && !found->second.empty() && tryMatch(found->second.back(), finding))
+      if (auto found = free.find(identity.*key); !earlierOf[finding] && found != free.end() &&
+                                                 !found->second.empty() &&
+                                                 tryMatch(found->second.back(), finding))
         found->second.pop_back();
   }
 

@@ -18,6 +18,8 @@ public:
   void printReport(const Report &report);
   /// "heapwarden: SEVERITY: text".
   void printMessage(llvm::StringRef severity, llvm::StringRef text);
+  /// Baseline entries that are gone, and the uses of suppressions.
+  void printFilters(const Report &report);
   void printSummary(llvm::StringRef text);
 
 private:
@@ -27,7 +29,7 @@ private:
   bool printSource(const Event &event, llvm::StringRef advice);
   void printStack(const Event &event, bool withPlace);
   void printOtherPaths(const Group &group);
-  void printFilters(const Report &report);
+
   std::string styled(llvm::StringRef style, llvm::StringRef text) const;
   llvm::raw_ostream &line() { return out.indent(indent); }
 
