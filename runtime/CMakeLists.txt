@@ -31,7 +31,7 @@ foreach(target heapwarden-core heapwarden-runtime heapwarden-runtime-static)
   target_compile_options(${target} PRIVATE -O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics
     -fasynchronous-unwind-tables -ftls-model=initial-exec -fno-strict-aliasing -fsized-deallocation
     -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free -fno-stack-protector
-    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -fno-lto)
+    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -fno-lto -fno-tree-slp-vectorize)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -42,14 +42,15 @@ Placed placeSmall(size_t size, size_t alignment) {
   const ThreadLease thread;
   FreeSlot slot{};
   if (thread &&
-      (thread->caches[sizeClass].canTake() || thread->caches[sizeClass].prepareTake(sizeClass)))
-    slot = thread->caches[sizeClass].take();
-  else if (!takeSlots(sizeClass, {&slot, 1}))
+      (thread->caches[sizeClass].canTake() || thread->caches[sizeClass].prepareTake(sizeClass))) {
+    slot = thread->caches[sizeClass].next();
+    thread->caches[sizeClass].dropNext();
+  } else if (!takeSlots(sizeClass, {&slot, 1})) {
     return {};
-  claim(slot);
-  slot.record->store(Record()
-                         .with(Record::state, State::Busy)
-                         .with(Record::alignShift, std::countr_zero(alignment / Chunk::alignment)));
+  }
+  inspect(blockAt(slot.user));
+  slot.record->store(
+      busyRecord.with(Record::alignShift, std::countr_zero(alignment / Chunk::alignment)));
   Block block = blockAt(slot.user);
   block.size = size;
   block.record = block.record.with(Record::size, size);
@@ -77,8 +78,6 @@ void *allocateFromHost(size_t size, size_t alignment, Form form) {
 
 } // namespace
 
-void inspectSlot(Address user) { inspect(blockAt(user)); }
-
 void *allocateFor(Event &origin, size_t size, size_t alignment) {
   alignment = std::max(alignment, Chunk::alignment);
   Placed placed;
@@ -96,7 +95,7 @@ void *allocateFor(Event &origin, size_t size, size_t alignment) {
   }
 
   const Record placement = block.record;
-  block.record = liveRecord(origin.id, epochForNewBlock())
+  block.record = liveRecord(origin)
                      .with(Record::size, placement[Record::size])
                      .with(Record::alignShift, placement[Record::alignShift])
                      .with(Record::notable, origin.isYoung);
@@ -119,6 +118,9 @@ void *allocateInGeneral(size_t size, size_t alignment, Form form, Caller caller)
   if (hostAllocator)
     return allocateFromHost(size, alignment, form);
   Event &origin = ThreadLease().eventOf(caller, Action::call(form, alignment));
+  if (currentThread && !alignment && size < tuning.smallSizeEnd)
+    if (void *block = tryNextSlot(*currentThread, origin, size, form))
+      return block;
   return allocateFor(origin, size, alignment);
 }
 

@@ -11,39 +11,49 @@ namespace heapwarden {
 void *allocateInGeneral(size_t size, size_t alignment, Form form, Caller caller);
 void *allocateFor(Event &origin, size_t size, size_t alignment);
 
-[[gnu::cold]] void inspectSlot(Address user);
-
-constexpr Record liveRecord(uint32_t origin, uint32_t epoch) {
-  return Record()
-      .with(Record::state, State::Live)
-      .with(Record::origin, origin)
-      .with(Record::epoch, epoch);
+inline Record liveRecord(const Event &origin) {
+  return Record::of(Record::state, State::Live) | Record::of(Record::origin, origin.id) |
+         Record::of(Record::epoch, epochForNewBlock());
 }
 
-/// Looks over the chunk that was released in this slot, and claims the slot.
-[[gnu::always_inline]] inline void claim(FreeSlot slot) {
-  const Record old = slot.record->load();
-  if (old.word && !(old.isPlainly(State::Released, Record::alignShift) &&
-                    Chunk(slot.user, old[Record::size]).releasedIsIntact())) [[unlikely]]
-    inspectSlot(slot.user);
-  slot.record->store(Record().with(Record::state, State::Busy));
+/// Null where it takes more than the thread's next slot.
+[[gnu::always_inline]] inline void *tryNextSlot(ThreadState &thread, const Event &origin,
+                                                size_t size, Form form) {
+  SlotCache &cache = thread.caches[sizeClassFor(size)];
+  if (origin.isYoung || !cache.canTake()) [[unlikely]]
+    return nullptr;
+  const FreeSlot slot = cache.next();
+  const Chunk chunk(slot.user, size);
+  // A chunk of another length or alignment fails this too, and is then looked at properly.
+  if (const Record old = slot.record->load();
+      old.word &&
+      !(size <= largestTinySize ? chunk : Chunk(slot.user, old[Record::size])).releasedIsIntact())
+      [[unlikely]]
+    return nullptr;
+  cache.dropNext();
+  const uint32_t tag = origin.tag;
+  slot.record->store(busyRecord);
+  chunk.writeFresh(tag);
+  slot.record->store(liveRecord(origin) | Record::of(Record::size, size));
+  if (!slot.user)
+    __builtin_unreachable();
+  return form == __heapwarden_form_calloc ? memset(pointerTo(slot.user), 0, size)
+                                          : pointerTo(slot.user);
+}
+
+/// Null unless this is the common case.
+[[gnu::always_inline]] inline void *tryAllocate(size_t size, Form form, Caller caller) {
+  ThreadState *thread = currentThread;
+  if (!thread || size > largestTinySize) [[unlikely]]
+    return nullptr;
+  Event *origin = thread->guessedCallOf(caller, form);
+  return origin ? tryNextSlot(*thread, *origin, size, form) : nullptr;
 }
 
 [[gnu::always_inline]] inline void *allocate(size_t size, Form form, Caller caller) {
-  ThreadState *thread = currentThread;
-  if (!thread || size >= tuning.smallSizeEnd) [[unlikely]]
-    return allocateInGeneral(size, 0, form, caller);
-  Event &origin = thread->eventOf(caller, Action::call(form));
-  SlotCache &cache = thread->caches[sizeClassFor(size)];
-  if (origin.isYoung || !cache.canTake()) [[unlikely]]
-    return allocateFor(origin, size, 0);
-
-  const FreeSlot slot = cache.take();
-  claim(slot);
-  Chunk(slot.user, size).writeFresh(origin.tag);
-  slot.record->store(liveRecord(origin.id, epochForNewBlock()).with(Record::size, size));
-  return form == __heapwarden_form_calloc ? memset(pointerTo(slot.user), 0, size)
-                                          : pointerTo(slot.user);
+  if (void *block = tryAllocate(size, form, caller)) [[likely]]
+    return block;
+  return allocateInGeneral(size, 0, form, caller);
 }
 
 } // namespace heapwarden

@@ -9,48 +9,53 @@ namespace heapwarden {
 /// False where the program has replaced any global operator new or delete.
 inline constinit bool operatorsAreOurs = false;
 
-void noteMadeInGeneral(Address pointer, const Action &action, Caller caller);
-
 /// Returns whether the release may go ahead.
-bool judgeExpression(Address pointer, Event &release);
+int judgeExpression(Address pointer, Event &release);
+
+// These take an Action apart, so that their arguments fit in registers and they can be tail calls.
+void noteMadeInGeneral(Address pointer, const char *site, const char *type, uint64_t traits,
+                       Caller caller);
+int noteUnguessedReleasing(Address pointer, const char *site, const char *type, uint64_t traits,
+                           Caller caller);
 
 /// The expression that last announced this pointer, if the pointer is not a block's start.
 Event *takeUnplacedRelease(Address pointer);
 
 [[gnu::always_inline]] inline void noteMade(Address pointer, const Action &action, Caller caller) {
-  const Block block = blockAt(pointer);
-  if (block.record.isPlainly(State::Live, Record::holdsPool) && pointer == block.user) [[likely]] {
+  const SmallBlock block(pointer);
+  if (const Record record = block.record;
+      record.isPlainly(State::Live, Record::holdsPool, Record::alignShift)) [[likely]] {
     const Event *known =
-        eventWithId(block.record[Record::origin]).refinement.load(std::memory_order_acquire);
-    if (known && known->action == action && known->family == known->served &&
-        (known->family != Family::New || block.size == action.typeSize())) [[likely]] {
-      block.slot->store(block.record.with(Record::origin, known->id));
-      return;
-    }
+        eventWithId(record[Record::origin]).refinement.load(std::memory_order_acquire);
+    if (known->action == action && (record[Record::size] == action.typeSize() ||
+                                    action.form() != __heapwarden_form_new)) [[likely]]
+      return block.slot->store(record.with(Record::origin, known->id));
   }
-  if (pointer)
-    noteMadeInGeneral(pointer, Action(action), caller);
+  noteMadeInGeneral(pointer, action.site, action.type, action.traits, caller);
 }
 
-[[gnu::always_inline]] inline void announce(const Block &block, State state, const Event &release) {
-  block.slot->store(block.record.with(Record::state, state).with(Record::release, release.id));
+[[gnu::always_inline]] inline int noteReleasing(Address pointer, Event &release) {
+  const SmallBlock block(pointer);
+  const Record record = block.record;
+  if (!record.isPlainly(State::Live, Record::holdsPool, Record::alignShift) ||
+      !release.hasMatched || eventWithId(record[Record::origin]).signature != release.signature)
+      [[unlikely]]
+    return judgeExpression(pointer, release);
+  block.slot->store(record.with(Record::state, State::Releasing).with(Record::release, release.id));
+  return true;
 }
 
-[[gnu::always_inline]] inline bool noteReleasing(Address pointer, const Action &action,
-                                                 Caller caller) {
+[[gnu::always_inline]] inline int noteReleasing(Address pointer, const Action &action,
+                                                Caller caller) {
   if (!pointer)
     return true;
+  __builtin_prefetch(pointerTo(pointer - Chunk::headBytes), 1);
+  __builtin_prefetch(pointerTo(pointer + 48), 1);
   ThreadState *thread = currentThread;
-  Event &release =
-      thread ? thread->eventOf(caller, action) : ThreadLease().eventOf(caller, Action(action));
-  const Block block = blockAt(pointer);
-  if (block.record.isPlainly(State::Live, Record::holdsPool) && pointer == block.user &&
-      release.hasMatched &&
-      eventWithId(block.record[Record::origin]).signature == release.signature) [[likely]] {
-    announce(block, State::Releasing, release);
-    return true;
-  }
-  return judgeExpression(pointer, release);
+  Event *release = thread ? thread->guessedEventOf(caller, action) : nullptr;
+  if (!release) [[unlikely]]
+    return noteUnguessedReleasing(pointer, action.site, action.type, action.traits, caller);
+  return noteReleasing(pointer, *release);
 }
 
 } // namespace heapwarden

@@ -45,7 +45,11 @@ void notePlacement(const Block &block, Address pointer, const Action &action) {
 
 } // namespace
 
-void noteMadeInGeneral(Address pointer, const Action &action, Caller caller) {
+void noteMadeInGeneral(Address pointer, const char *site, const char *type, uint64_t traits,
+                       Caller caller) {
+  if (!pointer)
+    return;
+  const Action action{site, type, traits};
   const Block block = blockAt(pointer);
   if (action.form() == __heapwarden_form_placement_new)
     return notePlacement(block, pointer, action);

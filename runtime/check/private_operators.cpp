@@ -55,7 +55,7 @@ bool mayHavePassedPrivateOperator(const Event &origin, const Event &release) {
     return anyLibraryHasPrivateOperators();
   if (!isUnhookedCFunction(*origin.call))
     return false;
-  const Address pc = origin.stack->steps()[0].pc() & ~Stack::staleBit;
+  const Address pc = origin.stack->steps()[0].pc & ~Stack::staleBit;
   return hasPrivateOperators(moduleOfFrame(pc, origin.stack->id));
 }
 

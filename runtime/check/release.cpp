@@ -116,7 +116,7 @@ void *resizeInPlace(Block block, size_t size, const Event &origin) {
   if (size > oldSize)
     memset(pointerTo(block.user + oldSize), freshByte, std::min(size - oldSize, Chunk::fillCap));
   block.chunk().writeFrame(origin.tag);
-  block.update(liveRecord(origin.id, epochForNewBlock()).with(Record::size, inRun ? size : 0));
+  block.update(liveRecord(origin).with(Record::size, inRun ? size : 0));
   return pointerTo(block.user);
 }
 
@@ -130,7 +130,7 @@ void retire(Block block, const Event &release) {
   if (live[Record::notable])
     forgetModuleOf(block.user);
 
-  block.update(Record().with(Record::state, State::Busy));
+  block.update(busyRecord);
   block.chunk().writeReleased();
   if (span.kind > SpanKind::Single && !isKeepable(span))
     sealMapping(span);
@@ -145,6 +145,11 @@ void retire(Block block, const Event &release) {
     }
   }
   quarantine(block);
+}
+
+void releaseUnguessed(void *pointer, Form form, size_t size, Caller caller) {
+  releaseSmall(pointer, form, size, caller,
+               [=](ThreadState &thread) { return &thread.eventOf(caller, Action::call(form)); });
 }
 
 void releaseInGeneral(Address pointer, Form form, size_t size, size_t alignment, Caller caller) {

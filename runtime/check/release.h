@@ -24,36 +24,44 @@ constexpr Record releasedRecord(Record live, uint32_t release) {
       .with(Record::reported, false);
 }
 
-[[gnu::always_inline]] inline void release(void *pointer, Form form, size_t size, Caller caller) {
+void releaseUnguessed(void *pointer, Form form, size_t size, Caller caller);
+
+template <class FindEvent>
+[[gnu::always_inline]] inline void releaseSmall(void *pointer, Form form, size_t size,
+                                                Caller caller, FindEvent findEvent) {
   const Address user = addressOf(pointer);
+  __builtin_prefetch(pointerTo(user - Chunk::headBytes), 1);
   ThreadState *thread = currentThread;
-  Span *span = spanAt(user);
-  if (!span || !thread || span->kind != SpanKind::Run) [[unlikely]] {
-    if (pointer)
-      releaseInGeneral(user, form, size, 0, caller);
-    return;
-  }
-  const size_t index = span->slotOf(user);
-  RecordSlot &slot = span->records[index];
-  const Record record = slot.load();
-  const bool announced = record.isPlainly(State::Releasing, Record::alignShift, Record::notable);
-  if (!(announced || record.isPlainly(State::Live, Record::alignShift, Record::notable)) ||
-      user != span->user + index * span->slotBytes) [[unlikely]]
+  const SmallBlock block(user);
+  Record record = block.record;
+  if (!thread || !record.inUse()) [[unlikely]]
+    return pointer ? releaseInGeneral(user, form, size, 0, caller) : void();
+  if (record.isPlainly(State::Live, Record::alignShift, Record::notable)) {
+    const Event *event = findEvent(*thread);
+    if (!event)
+      return releaseUnguessed(pointer, form, size, caller);
+    record = record.with(Record::release, event->id);
+  } else if (!record.isPlainly(State::Releasing, Record::alignShift, Record::notable))
+      [[unlikely]] {
     return releaseInGeneral(user, form, size, 0, caller);
+  }
 
   const Event &origin = eventWithId(record[Record::origin]);
   const Chunk chunk(user, record[Record::size]);
-  SlotCache &cache = thread->caches[span->sizeClass];
+  SlotCache &cache = thread->caches[block.span->sizeClass];
   if (origin.served != familyOf(form) || (size != noSize && size != chunk.size) ||
       !chunk.frameIsIntact(origin.tag) || !cache.canPut()) [[unlikely]]
     return releaseInGeneral(user, form, size, 0, caller);
-
-  const uint32_t event =
-      announced ? record[Record::release] : thread->eventOf(caller, Action::call(form)).id;
-  slot.store(Record().with(Record::state, State::Busy));
+  cache.put({user, block.slot});
+  block.slot->store(busyRecord);
   chunk.writeReleased();
-  slot.store(releasedRecord(record, event));
-  cache.put({user, &slot});
+  block.slot->store(releasedRecord(record, record[Record::release]));
+}
+
+[[gnu::always_inline]] inline void release(void *pointer, Form form, size_t size, Caller caller) {
+  releaseSmall(pointer, form, size, caller,
+               [=](ThreadState &thread)
+                   __attribute__((always_inline)) { return thread.guessedCallOf(caller, form); });
 }
 
 } // namespace heapwarden

@@ -17,6 +17,10 @@ struct UnplacedRelease {
 };
 constinit thread_local UnplacedRelease unplaced;
 
+void announce(const Block &block, State state, const Event &release) {
+  block.slot->store(block.record.with(Record::state, state).with(Record::release, release.id));
+}
+
 bool has(const Event &event, __heapwarden_flag flag) { return event.action.has(flag); }
 
 bool expectsArrayCount(const Event &release) {
@@ -115,7 +119,12 @@ bool judgeStartOfBlock(const Block &block, Event &origin, Event &release) {
 
 } // namespace
 
-bool judgeExpression(Address pointer, Event &release) {
+int noteUnguessedReleasing(Address pointer, const char *site, const char *type, uint64_t traits,
+                           Caller caller) {
+  return noteReleasing(pointer, ThreadLease().eventOf(caller, {site, type, traits}));
+}
+
+int judgeExpression(Address pointer, Event &release) {
   const Block block = blockAt(pointer);
   if (block.state() == State::Released) {
     reportReleaseOfNoBlock(block, pointer, release);

@@ -9,7 +9,22 @@
 namespace heapwarden {
 
 struct ThreadState {
-  [[gnu::always_inline]] Event &eventOf(Caller caller, const Action &action) {
+  /// Null unless both the stack and the action are those guessed. It makes no call, so an entry
+  /// point that leaves all else to a tail call saves few registers.
+  [[gnu::always_inline]] Event *guessedEventOf(Caller caller, const Action &action) {
+    const Stack *stack = predictor.confirmedStackOf(caller);
+    Event *recent = stack ? stack->recentEvent.load(std::memory_order_acquire) : nullptr;
+    return stack && recent->action == action ? recent : nullptr;
+  }
+
+  /// No hook has a call's return address, so its traits are enough to know it by.
+  [[gnu::always_inline]] Event *guessedCallOf(Caller caller, Form form) {
+    const Stack *stack = predictor.confirmedStackOf(caller);
+    Event *recent = stack ? stack->recentEvent.load(std::memory_order_acquire) : nullptr;
+    return stack && recent->action.traits == Action::call(form).traits ? recent : nullptr;
+  }
+
+  Event &eventOf(Caller caller, const Action &action) {
     return eventAt(*predictor.stackOf(caller), action);
   }
 

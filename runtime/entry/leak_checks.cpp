@@ -39,7 +39,8 @@ void heapwarden_begin_ignoring() {
 }
 
 void heapwarden_end_ignoring() {
-  if (ignoringDepth && --ignoringDepth == 0)
+  ignoringDepth -= ignoringDepth != 0;
+  if (ignoringDepth == 0)
     ignoring = 0;
 }
 

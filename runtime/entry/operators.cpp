@@ -65,7 +65,7 @@ template <class Function> Function *cxxFunction(Function *linked, const char *na
 }
 
 [[gnu::always_inline]] inline void *newBlock(size_t size, Form form, Caller caller) {
-  void *block = operatorsAreOurs ? allocate(size, form, caller) : nullptr;
+  void *block = operatorsAreOurs ? tryAllocate(size, form, caller) : nullptr;
   return block ? block : allocateOrThrow(size, 0, form, caller);
 }
 

@@ -49,7 +49,7 @@ void logEvent(Event &event) {
   char frames[Stack::mostFrames * sizeof "[4294967295,140737488355328]," + 2] = "[";
   size_t length = 1;
   for (const Step &step : event.stack->steps()) {
-    const Address pc = step.pc() & ~Stack::staleBit;
+    const Address pc = step.pc & ~Stack::staleBit;
     Module *module = moduleOfFrame(pc - 1, event.stack->id);
     if (!pc || (module && isRuntime(*module)))
       continue;

@@ -13,9 +13,6 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-/// The wrapper defines this in a static link, where no library's path leads to the tool.
-extern "C" [[gnu::weak, gnu::visibility("default")]] const char __heapwarden_tool[];
-
 namespace heapwarden {
 namespace {
 
@@ -28,8 +25,6 @@ constinit size_t rawPrinted = 0;
 const char *toolPath(Text &path) {
   if (*options.tool)
     return options.tool;
-  if (__heapwarden_tool)
-    path.append(__heapwarden_tool);
   // The kernel knows the runtime's file with links resolved.
   forEachMapping([&](const Mapping &mapping) {
     if (!isStaticallyLinked && mapping.pages.contains(addressOf(&isStaticallyLinked)))

@@ -41,6 +41,26 @@ inline Block blockAt(Address address) {
   return span ? Block(*span, span->slotOf(address)) : Block();
 }
 
+/// For the fast paths: the record of the small block, of default alignment, that would start at
+/// `user`.
+struct SmallBlock {
+  [[gnu::always_inline]] explicit SmallBlock(Address user) : span(spanOfPageAt(user)) {
+    if (!span) [[unlikely]]
+      return;
+    // The quotient's fraction is below one step exactly at a slot's start; outside runs, never.
+    const uint64_t quotient = (user - span->user) * span->reciprocal;
+    if (static_cast<uint32_t>(quotient) < span->reciprocal) [[likely]] {
+      slot = &span->records[quotient >> 32];
+      record = slot->load();
+    }
+  }
+
+  Span *span;
+  RecordSlot *slot = nullptr;
+  /// Unused if no such block can start there.
+  Record record;
+};
+
 /// The heap calls this, holding no lock, before a released block's memory goes to another use.
 /// The checks define it.
 void beforeRecycling(const Block &block);

@@ -17,6 +17,8 @@ constexpr uint8_t freshByte = 0xcd;
 constexpr uint8_t releasedByte = 0xdd;
 constexpr uint8_t guardByte = 0xfd;
 
+constexpr uint64_t eightOf(uint8_t byte) { return byte * uint64_t{0x0101010101010101}; }
+
 class Chunk {
 public:
   static constexpr size_t alignment = 16;
@@ -33,131 +35,152 @@ public:
     return roundUp(headBytes + size + leastTailBytes, alignment);
   }
 
-  Chunk(Address user, size_t size) : user(user), size(size), end(start() + bytesFor(size)) {}
+  Chunk(Address user, size_t size)
+      : user(user), size(size), length(bytesFor(size)), end(start() + length) {}
 
   /// A chunk that must stop at `limit`. Before a guard page, the page takes the place of a tail
   /// that does not fit.
   Chunk(Address user, size_t size, Address limit) : Chunk(user, size) {
     hasBottomCookie = end <= limit;
     end = std::min(end, limit);
+    length = end - start();
   }
 
   Address start() const { return user - headBytes; }
-  size_t bytes() const { return end - start(); }
+  size_t bytes() const { return length; }
   Range guard() const { return {user + size, hasBottomCookie ? end - cookieBytes : end}; }
-  uint32_t cookie(bool inUse) const { return static_cast<uint32_t>(bytes()) | inUse; }
+  uint32_t cookie(bool inUse) const { return static_cast<uint32_t>(length) + inUse; }
 
   /// Writes everything but the user data. `tag` goes in the debug header, with the size.
-  void writeFrame(uint32_t tag) const { writeFrame(tag, load(end - 32), load(end - 16)); }
+  void writeFrame(uint32_t tag) const {
+    if (hasBottomCookie)
+      memset(pointerTo(user + size), guardByte, end - 8 - user - size);
+    writeEnds(tag);
+  }
 
   /// Writes the frame, and fills the user data with the fresh pattern.
   void writeFresh(uint32_t tag) const {
-    const __m128i fresh = repeated(freshByte);
-    fillBody(fresh);
-    writeFrame(tag, fresh, fresh);
+    alignas(32) static constexpr uint64_t freshThenGuard[] = {
+        eightOf(freshByte), eightOf(freshByte), eightOf(guardByte), eightOf(guardByte)};
+    fillBody(repeated(freshByte));
+    if (hasBottomCookie)
+      store(end - 24, load(addressOf(freshThenGuard) + tailBytes() - leastTailBytes));
+    else
+      store(end - 16, repeated(freshByte));
+    writeEnds(tag);
   }
 
   void writeReleased() const {
     const __m128i released = repeated(releasedByte);
+    store(start(), released);
     fillBody(released);
-    store(end - 32, released);
-    store(end - 16, tailEnd(releasedByte, false));
-    store(start(), releasedHead());
+    store(end - 16, released);
+    write<uint32_t>(start(), cookie(false));
+    if (hasBottomCookie)
+      write<uint32_t>(end - cookieBytes, cookie(false));
   }
 
   bool frameIsIntact(uint32_t tag) const {
-    const uint32_t tail = equalBytes(load(end - 32), repeated(guardByte)) |
-                          equalBytes(load(end - 16), tailEnd(guardByte, true)) << 16;
-    const uint64_t wrongInTail = uint64_t{~tail} >> (32 - tailBytes());
-    return (wrongInTail | (equalBytes(load(start()), liveHead(tag)) ^ 0xffff)) == 0;
+    if (read(start()) != topWord(tag) || read(start() + 8) != sizeWord())
+      return false;
+    if (!hasBottomCookie)
+      return endsInGuardBytes(end, tailBytes());
+    return read(end - 8) == bottomWord(guardByte, true) &&
+           endsInGuardBytes(end - 8, tailBytes() - 8);
   }
 
   bool releasedIsIntact() const {
-    const __m128i released = repeated(releasedByte);
-    __m128i wrong =
-        (load(start()) ^ releasedHead()) | (load(end - 16) ^ tailEnd(releasedByte, false));
+    // With the cookies cancelled out, every byte must be the pattern: their AND and OR both are.
+    const __m128i top = _mm_cvtsi32_si128(static_cast<int>(cookie(false) ^ eightOf(releasedByte)));
+    __m128i all = loadAligned(start()) ^ top;
+    __m128i any = all;
+    const auto include = [&](__m128i bytes) {
+      all &= bytes;
+      any |= bytes;
+    };
+    include(hasBottomCookie ? loadAligned(end - 16) ^ _mm_slli_si128(top, 12)
+                            : loadAligned(end - 16));
     if (bytes() > 32) {
-      wrong |= load(end - 32) ^ released;
-      forEachBodyPair(
-          [&](Address at) { wrong |= (load(at) ^ released) | (load(at + 16) ^ released); });
+      include(loadAligned(end - 32));
+      forEachBodyPair([&](Address at) {
+        include(loadAligned(at));
+        include(loadAligned(at + 16));
+      });
     }
-    return equalBytes(wrong, _mm_setzero_si128()) == 0xffff;
+    return _mm_movemask_epi8(_mm_cmpeq_epi8(all, any) &
+                             _mm_cmpeq_epi8(all, repeated(releasedByte))) == 0xffff;
   }
 
   /// Whether the byte at `at`, within the chunk, differs from what was written there.
   bool isDamagedAt(Address at, bool inUse, uint32_t tag) const {
     const uint8_t pattern = inUse ? guardByte : releasedByte;
-    uint8_t expected[16];
-    if (at < user)
-      store(addressOf(expected), inUse ? liveHead(tag) : releasedHead());
-    else if (inUse ? at < user + size : at >= user + fillCap && at < end - 32)
+    const bool isUnchecked = inUse ? at < user + size : at >= user + fillCap && at < end - 32;
+    if (at >= user && isUnchecked)
       return false;
-    else
-      store(addressOf(expected), at < end - 16 ? repeated(pattern) : tailEnd(pattern, inUse));
-    return *pointerTo<uint8_t>(at) != expected[at % 16];
+    uint64_t expected = eightOf(pattern);
+    if (at < start() + 8)
+      expected = inUse ? topWord(tag) : releasedTopWord();
+    else if (at < user && inUse)
+      expected = sizeWord();
+    else if (at >= end - 8)
+      expected = bottomWord(pattern, inUse);
+    return *pointerTo<uint8_t>(at) != static_cast<uint8_t>(expected >> at % 8 * 8);
   }
 
   Address user;
   size_t size;
+  size_t length;
   Address end;
   bool hasBottomCookie = true;
 
 private:
   static __m128i load(Address at) { return _mm_loadu_si128(pointerTo<__m128i>(at)); }
   static void store(Address at, __m128i value) { _mm_storeu_si128(pointerTo<__m128i>(at), value); }
+  static uint64_t read(Address at) { return *pointerTo<uint64_t>(at); }
+  template <class Word> static void write(Address at, Word word) { *pointerTo<Word>(at) = word; }
   static __m128i repeated(uint8_t byte) { return _mm_set1_epi8(static_cast<char>(byte)); }
-  static constexpr uint64_t fourOf(uint8_t byte) { return byte * uint64_t{0x01010101}; }
-  static __m128i words(uint64_t low, uint64_t high) {
-    return _mm_set_epi64x(static_cast<int64_t>(high), static_cast<int64_t>(low));
-  }
-  static uint32_t equalBytes(__m128i left, __m128i right) {
-    return _mm_movemask_epi8(_mm_cmpeq_epi8(left, right));
-  }
+  static __m128i loadAligned(Address at) { return _mm_load_si128(pointerTo<__m128i>(at)); }
 
-  size_t tailBytes() const { return end - user - size; }
-
-  __m128i liveHead(uint32_t tag) const {
-    return words(cookie(true) | uint64_t{tag} << 32, static_cast<uint32_t>(size) | fourOf(guardByte)
-                                                                                       << 32);
+  /// Whether the `count` bytes before `stop`, at most 16, are guard bytes.
+  static bool endsInGuardBytes(Address stop, size_t count) {
+    const uint32_t equal = _mm_movemask_epi8(_mm_cmpeq_epi8(load(stop - 16), repeated(guardByte)));
+    return (equal ^ 0xffff) << count <= 0xffff;
   }
 
-  __m128i releasedHead() const {
-    return _mm_cvtsi32_si128(static_cast<int>(cookie(false))) |
-           _mm_slli_si128(repeated(releasedByte), 4);
+  size_t tailBytes() const { return length - headBytes - size; }
+
+  // The chunk's first two words, and its last.
+  uint64_t topWord(uint32_t tag) const { return cookie(true) | uint64_t{tag} << 32; }
+  uint64_t releasedTopWord() const { return cookie(false) | eightOf(releasedByte) << 32; }
+  uint64_t sizeWord() const { return static_cast<uint32_t>(size) | eightOf(guardByte) << 32; }
+  uint64_t bottomWord(uint8_t pattern, bool inUse) const {
+    return hasBottomCookie ? eightOf(pattern) >> 32 | uint64_t{cookie(inUse)} << 32
+                           : eightOf(pattern);
   }
 
-  /// The chunk's last 16 bytes, where all but the cookie hold `pattern`.
-  __m128i tailEnd(uint8_t pattern, bool inUse) const {
-    if (!hasBottomCookie)
-      return repeated(pattern);
-    return _mm_slli_si128(_mm_cvtsi32_si128(static_cast<int>(cookie(inUse))), 12) |
-           _mm_srli_si128(repeated(pattern), 4);
+  void writeEnds(uint32_t tag) const {
+    if (hasBottomCookie)
+      write(end - 8, bottomWord(guardByte, true));
+    else
+      memset(pointerTo(user + size), guardByte, tailBytes());
+    write(start(), topWord(tag));
+    write(start() + 8, sizeWord());
   }
 
-  /// Covers the user data up to the cap in steps of 32 bytes, short of the chunk's last 16.
+  /// Covers the user data up to the cap in steps of 32 bytes, short of the chunk's last 32.
   template <class Visit> void forEachBodyPair(Visit visit) const {
-    const Address stop = std::min(end - 32, user + fillCap);
+    const Address stop = length <= fillCap + 48 ? end - 32 : user + fillCap;
     for (Address at = user; at < stop; at += 32)
       visit(at);
   }
 
+  /// Fills the user data up to the cap, and all but the last 16 bytes of the chunk's end.
   void fillBody(__m128i pattern) const {
     forEachBodyPair([&](Address at) {
       store(at, pattern);
       store(at + 16, pattern);
     });
-  }
-
-  /// `low` and `high` are the user data that shares the chunk's last 32 bytes with the tail.
-  void writeFrame(uint32_t tag, __m128i low, __m128i high) const {
-    alignas(64) static constexpr int64_t tailMasks[8] = {0, 0, 0, 0, -1, -1, -1, -1};
-    const auto blend = [&](__m128i data, __m128i tail, size_t half) {
-      const __m128i mask = load(addressOf(tailMasks) + tailBytes() + half);
-      return data ^ ((data ^ tail) & mask);
-    };
-    store(end - 32, blend(low, repeated(guardByte), 0));
-    store(end - 16, blend(high, tailEnd(guardByte, true), 16));
-    store(start(), liveHead(tag));
+    store(end - 32, pattern);
   }
 };
 

@@ -20,14 +20,24 @@ struct PageMapLeaf {
 constexpr size_t pageMapLeafCount = size_t{1} << (addressBits - PageMapLeaf::shift);
 extern constinit PageMapLeaf *pageMapLeaves[pageMapLeafCount];
 
-inline Span *spanAt(Address address) {
+inline PageMapLeaf *pageMapLeafAt(Address address) {
   const size_t index = address >> PageMapLeaf::shift;
-  if (index >= pageMapLeafCount || !pageMapLeaves[index])
+  return index < pageMapLeafCount ? pageMapLeaves[index] : nullptr;
+}
+
+/// Finds every span of the heap proper, but not the middle of a large mapping.
+inline Span *spanOfPageAt(Address address) {
+  PageMapLeaf *leaf = pageMapLeafAt(address);
+  return leaf ? leaf->page(address) : nullptr;
+}
+
+inline Span *spanAt(Address address) {
+  PageMapLeaf *leaf = pageMapLeafAt(address);
+  if (!leaf)
     return nullptr;
-  PageMapLeaf &leaf = *pageMapLeaves[index];
-  if (Span *span = leaf.page(address)) [[likely]]
+  if (Span *span = leaf->page(address)) [[likely]]
     return span;
-  return leaf.hugePage(address);
+  return leaf->hugePage(address);
 }
 
 /// Makes room to enter `pages`. False when memory has run out.

@@ -55,6 +55,13 @@ public:
 
   template <class F> constexpr auto operator[](F field) const { return field(word); }
 
+  /// A record in which the given field is set, to be joined with others by `|`.
+  template <class F, class T> static constexpr Record of(F field, T value) {
+    return {field.place(value)};
+  }
+  constexpr Record operator|(Record other) const { return {word | other.word}; }
+
+  /// The value must fit the field.
   template <class F, class T> constexpr Record with(F field, T value) const {
     return {(word & ~F::mask) | field.place(value)};
   }
@@ -69,6 +76,8 @@ public:
 
   uint64_t word = 0;
 };
+
+constexpr Record busyRecord = Record::of(Record::state, State::Busy);
 
 class RecordSlot {
 public:

@@ -48,7 +48,7 @@ Run *createDescriptor(unsigned sizeClass) {
   run->sizeClass = sizeClass;
   run->slotBytes = slotBytes;
   run->slotCount = slotCount;
-  run->reciprocal = (uint64_t{1} << 40) / slotBytes + 1;
+  run->reciprocal = (uint64_t{1} << 32) / slotBytes + 1;
   run->records = reinterpret_cast<RecordSlot *>(run + 1);
   run->freeCount = slotCount;
   std::fill_n(run->freeBits, slotCount / 64, ~uint64_t{0});

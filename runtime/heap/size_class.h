@@ -9,8 +9,11 @@
 namespace heapwarden {
 
 constexpr size_t smallestSlot = Chunk::bytesFor(0);
+constexpr size_t largestExactSlot = 512;
 constexpr size_t largestSlot = 16 * kibibyte;
 constexpr size_t largestSmallSize = largestSlot - Chunk::headBytes - Chunk::leastTailBytes;
+/// Up to here a chunk fills its slot. The fast paths serve these sizes.
+constexpr size_t largestTinySize = largestExactSlot - Chunk::headBytes - Chunk::leastTailBytes;
 constexpr unsigned sizeClassCount = 51;
 
 constexpr auto slotBytesOfClass = [] {
@@ -18,7 +21,7 @@ constexpr auto slotBytesOfClass = [] {
   uint32_t bytes = smallestSlot;
   for (uint32_t &slot : slots) {
     slot = bytes;
-    bytes += bytes < 512 ? Chunk::alignment : std::bit_floor(bytes) / 4;
+    bytes += bytes < largestExactSlot ? Chunk::alignment : std::bit_floor(bytes) / 4;
   }
   return slots;
 }();
@@ -34,7 +37,9 @@ inline constexpr auto classesByChunkUnits = [] {
   return classes;
 }();
 
-constexpr unsigned sizeClassFor(size_t size) {
+constexpr size_t sizeClassFor(size_t size) {
+  if (size <= largestTinySize)
+    return (Chunk::bytesFor(size) - smallestSlot) / Chunk::alignment;
   return classesByChunkUnits[Chunk::bytesFor(size) / Chunk::alignment];
 }
 

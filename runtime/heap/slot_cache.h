@@ -9,9 +9,16 @@ namespace heapwarden {
 class SlotCache {
 public:
   bool canTake() const { return front != takeLimit; }
-  FreeSlot take() { return slots[front++ & mask]; }
-  /// The slot that a later take will give, for prefetching.
-  const FreeSlot &upcoming(uint32_t distance) const { return slots[(front + distance) & mask]; }
+  FreeSlot next() const { return slots[front & mask]; }
+
+  /// Also fetches the slot after it, which has left the nearest cache while in quarantine.
+  void dropNext() {
+    const FreeSlot later = slots[++front & mask];
+    __builtin_prefetch(later.record, 1);
+    __builtin_prefetch(pointerTo(later.user - Chunk::headBytes), 1);
+    __builtin_prefetch(pointerTo(later.user + 48), 1);
+    __builtin_prefetch(pointerTo(later.user + 112), 1);
+  }
 
   bool canPut() const { return back - front != capacity; }
   void put(FreeSlot slot) { slots[back++ & mask] = slot; }

@@ -24,12 +24,12 @@ struct Span {
   Span() = default;
   Span(const Span &) = delete;
 
-  size_t slotOf(Address address) const { return (address - pages.begin) * reciprocal >> 40; }
+  size_t slotOf(Address address) const { return (address - pages.begin) * reciprocal >> 32; }
 
   Range pages;
   /// Slot 0's user data.
   Address user = 0;
-  /// 2^40 / slotBytes, rounded up, or 0 for one chunk.
+  /// 2^32 / slotBytes, rounded up, or 0 for one chunk.
   uint64_t reciprocal = 0;
   RecordSlot *records = &record;
   uint32_t slotBytes = 0;

@@ -7,7 +7,7 @@ namespace heapwarden {
 
 struct Tuning {
   void setMapThreshold(size_t bytes) {
-    mapThreshold = bytes;
+    mapThreshold = bytes = std::max(bytes, largestTinySize + 1);
     smallSizeEnd = std::min(bytes, largestSmallSize + 1);
   }
 

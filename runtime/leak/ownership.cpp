@@ -90,8 +90,8 @@ void Ownership::groupCycleAt(uint32_t start) {
   uint32_t lowestOrigin = UINT32_MAX;
   nodes[start].status = Status::InCycle;
   members.push(start);
-  for (size_t next = 0; next < members.size(); ++next) {
-    const uint32_t member = members[next];
+  for (size_t next = 0; next < members.size();) {
+    const uint32_t member = members[next++];
     lowestOrigin = std::min(lowestOrigin, nodes[member].record[Record::origin]);
     for (const Edge &edge : std::ranges::equal_range(edges, member, {}, &Edge::owned))
       if (std::exchange(nodes[edge.owner].status, Status::InCycle) != Status::InCycle)

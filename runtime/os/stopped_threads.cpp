@@ -2,7 +2,8 @@
 
 #include "runtime/os/clock.h"
 #include "runtime/os/lock.h"
-#include "runtime/os/system_call.h"
+#include "runtime/os/pages.h"
+#include "runtime/os/peek.h"
 #include "runtime/os/text.h"
 
 #include <atomic>
@@ -47,12 +48,24 @@ void wakeAll(std::atomic<int> &word) {
   systemCall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT32_MAX);
 }
 
+/// The number of the system call that returns to `pc`, or -1. The kernel does not tell a handler.
+long systemCallBefore(Address pc, const StoppedThread &thread) {
+  if (thread.waitingIn >= 0 && thread.waitingAt == pc)
+    return thread.waitingIn;
+  // It was not waiting yet when /proc was read. Most wrappers say `mov $number, %eax; syscall`.
+  if (!isReadable(pc - 8))
+    return -1;
+  const Address code = peek(pc - 8);
+  return (code & 0xffffffff0000ff00) == 0x050f00000000b800 ? static_cast<uint16_t>(code >> 16) : -1;
+}
+
 /// A handler makes pause, sleep and poll fail with EINTR, which the program does not expect.
 void restartInterruptedCall(const StoppedThread &thread, greg_t *registers) {
   constexpr int syscallInstructionBytes = 2;
-  if (thread.waitingIn >= 0 && registers[REG_RAX] == -EINTR &&
-      static_cast<Address>(registers[REG_RIP]) == thread.waitingAt) {
-    registers[REG_RAX] = thread.waitingIn;
+  const long call =
+      registers[REG_RAX] == -EINTR ? systemCallBefore(registers[REG_RIP], thread) : -1;
+  if (call >= 0) {
+    registers[REG_RAX] = call;
     registers[REG_RIP] -= syscallInstructionBytes;
   }
 }

@@ -4,25 +4,27 @@
 #include "runtime/os/vector.h"
 #include "runtime/stack/frame_facts.h"
 
+#include <sys/auxv.h>
 #include <utility>
 
 namespace heapwarden {
 namespace {
 
 constinit Root emptyRoot;
-constinit bool enabled = false;
+/// Also says that stacks are enabled.
+constinit Address programEntry = 0;
 
 /// A frame of optimised code counts as two: it holds, inlined, what would be several.
 constexpr unsigned depthBudget = Stack::mostFrames;
 constexpr unsigned fewestFrames = 2;
 constexpr unsigned votesNeeded = 4;
-/// A root with few stacks is never cut: an allocation helper's callers stay apart.
+/// Short of recursion, a root with few stacks is never cut: a helper's callers stay apart.
 constexpr unsigned manyStacks = 48;
-constexpr uint8_t highestCutLevel = 2;
-constexpr unsigned framesAtHighestCut = 6;
+constexpr unsigned fewFrames = 6;
 /// Past these counts of stacks, in all, new ones are shallower, and then are not recorded.
 constexpr size_t stacksBeforeThrift = 128 * 1024;
 constexpr size_t mostStacks = 400 * 1024;
+static_assert(mostStacks >> Step::stackIdBits == 0);
 
 struct Fork {
   uint32_t prefix;
@@ -31,7 +33,7 @@ struct Fork {
 
   bool leadsTo(const Stack &stack) const {
     return index < stack.depth && stack.steps()[index].prefix == prefix &&
-           stack.steps()[index].pc() == pc;
+           stack.steps()[index].pc == pc;
   }
 };
 
@@ -109,7 +111,8 @@ bool makeRoomForForks() {
 }
 
 void enterFork(Stack &stack, unsigned index) {
-  const Fork fork{stack.steps()[index].prefix, index, stack.steps()[index].pc()};
+  const Fork fork{static_cast<uint32_t>(stack.steps()[index].prefix), index,
+                  stack.steps()[index].pc};
   ForkTable &table = *forks;
   table.fill(table.entryFor(fork), ForkTable::keyOf(fork), &stack);
 }
@@ -120,20 +123,22 @@ struct Walk {
   Stack *stack;
   /// The first frame that no known stack has, or the stack's depth if it is the one sought.
   unsigned unknownFrame;
-  unsigned corrections;
+  Corrections corrections;
 
   bool found() const { return stack && unknownFrame == stack->depth; }
 };
 
 Walk walk(const Frame start, Stack *stack) {
-  unsigned corrections = 0;
-  if (!stack || stack->steps()[0].pc() != start.pc)
+  Corrections corrections;
+  if (!stack || stack->steps()[0].pc != start.pc)
     stack = follow({0, 0, start.pc});
   if (!stack)
-    return {nullptr, 0, 0};
+    return {nullptr, 0, {}};
   const auto correct = [&](unsigned index, Address pc) {
-    ++corrections;
-    Stack *other = follow({stack->steps()[index].prefix, index, plausible(pc)});
+    ++corrections.count;
+    corrections.lastSlot = stack->steps()[index].slot;
+    Stack *other =
+        follow({static_cast<uint32_t>(stack->steps()[index].prefix), index, plausible(pc)});
     stack = other ? other : stack;
     return other != nullptr;
   };
@@ -141,7 +146,8 @@ Walk walk(const Frame start, Stack *stack) {
   unsigned index = 1;
   for (; index < stack->fixedDepth; ++index) {
     const Step step = stack->steps()[index];
-    if (const Address pc = peek(step.slot(start.sp)); pc != step.pc() && !correct(index, pc))
+    if (const Address pc = returnAddressIn(step.slot, start.sp);
+        pc != step.pc && !correct(index, pc))
       return {stack, index, corrections};
   }
   if (index == stack->depth)
@@ -149,8 +155,8 @@ Walk walk(const Frame start, Stack *stack) {
 
   Frame frame = start;
   for (index = 1; index < stack->depth; ++index) {
-    stepOut(frame, stack->steps()[index - 1].shortcut);
-    if (frame.pc != stack->steps()[index].pc() && !correct(index, frame.pc))
+    stepOut(frame, stack->steps()[index - 1].shortcut());
+    if (frame.pc != stack->steps()[index].pc && !correct(index, frame.pc))
       break;
   }
   return {stack, index, corrections};
@@ -163,28 +169,44 @@ public:
   Draft(Frame frame, const Root &root, const Stack *known, unsigned shared) {
     const uint32_t id = nextStackId();
     size_t offset = 0;
-    for (bool fixed = true;; stepOut(frame, steps[depth - 1].shortcut)) {
+    for (bool fixed = true;; stepOut(frame, steps[depth - 1].shortcut())) {
       frame.pc = plausible(frame.pc);
       const FrameFacts facts = factsOf(frame.pc, id);
       const uint32_t prefix = known && depth <= shared ? known->steps()[depth].prefix
                               : depth                  ? id
                                                        : 0;
-      fixed &= offset >> Step::offsetBits == 0;
-      steps[depth] = {frame.pc << Step::offsetBits | (fixed ? offset : 0), facts.shortcut, prefix};
+      fixed &= offset <= UINT16_MAX;
+      const Shortcut shortcut = facts.shortcut;
+      steps[depth] = {frame.pc,       static_cast<uint16_t>(fixed ? offset : 0),
+                      prefix,         shortcut.kind,
+                      shortcut.words, shortcut.bpSlot};
       const bool recurs =
           std::find(functions, functions + depth, facts.function) != functions + depth;
       functions[depth++] = facts.function;
       fixedDepth += fixed;
-      fixed &= facts.shortcut.kind == Shortcut::FromSp;
-      offset += facts.shortcut.words;
-      spent += facts.shortcut.kind == Shortcut::FromBp ? 1 : 2;
+      fixed &= shortcut.kind == Shortcut::FromSp;
+      offset += shortcut.words;
+      spent += shortcut.kind == Shortcut::FromBp ? 1 : 2;
       isRecursive |= recurs;
-      if (facts.shortcut.kind == Shortcut::Outermost || isFull())
+      if (shortcut.kind == Shortcut::Outermost || isFull())
         break;
       isCut = depth > shared && depth >= fewestFrames && shouldCut(root, recurs);
       if (isCut)
         break;
     }
+    dropStartUpFrames(shared);
+  }
+
+  /// All of main's stacks end in the C library's two start-up frames and _start. The first of
+  /// these is never found anywhere else, so the others need not be compared.
+  void dropStartUpFrames(unsigned shared) {
+    if (depth < shared + 3 || functions[depth - 1] != programEntry)
+      return;
+    // Constructors are called from the second directly.
+    if (enrolModuleAt(steps[depth - 3].pc, 0) != enrolModuleAt(steps[depth - 2].pc, 0))
+      return;
+    depth -= 2;
+    fixedDepth = std::min(fixedDepth, depth);
   }
 
   bool isFull() const { return spent >= depthBudget; }
@@ -197,9 +219,9 @@ public:
 
 private:
   bool shouldCut(const Root &root, bool recurs) const {
-    if (root.cutLevel >= 1 && recurs)
+    if (root.cut != Cut::None && recurs)
       return true;
-    if (root.cutLevel >= 2 && depth >= framesAtHighestCut)
+    if (root.cut == Cut::AfterFewFrames && depth >= fewFrames)
       return true;
     return stacks.size() >= stacksBeforeThrift && spent >= depthBudget / 2;
   }
@@ -230,7 +252,7 @@ Stack *learn(Frame frame) {
   if (!root)
     return &emptyStack;
   const Draft draft(frame, *root, known.stack, known.unknownFrame);
-  auto *stack = createPermanent<Stack>(draft.depth * sizeof(Step));
+  auto *stack = createPermanent<Stack>((draft.depth + 1) * sizeof(Step));
   if (!stack)
     return &emptyStack;
   stack->root = root;
@@ -239,8 +261,11 @@ Stack *learn(Frame frame) {
   stack->fixedDepth = draft.fixedDepth;
   stack->isCut = draft.isCut;
   std::copy_n(draft.steps, draft.depth, stack->steps().begin());
+  if (draft.fixedDepth == draft.depth)
+    stack->endIfFixed = stack->steps().data() + draft.depth;
   stacks.push(stack);
   ++root->stackCount;
+  root->recursiveCount += draft.isRecursive;
   root->fullRecursiveCount += draft.isFull() && draft.isRecursive;
   if (known.unknownFrame < stack->depth)
     enterFork(*stack, known.unknownFrame);
@@ -249,9 +274,19 @@ Stack *learn(Frame frame) {
   return stack;
 }
 
+Cut nextCut(const Root &root) {
+  // Without a hook's word, the user's line may lie beyond any frame; but a recursion that fills
+  // whole stacks has pushed it out already.
+  if (!root.isUsersLine)
+    return root.fullRecursiveCount >= manyStacks ? Cut::AtRecursion : root.cut;
+  if (root.cut == Cut::None && root.recursiveCount >= 3)
+    return Cut::AtRecursion;
+  return root.stackCount >= manyStacks ? Cut::AfterFewFrames : root.cut;
+}
+
 void makeStale(Stack &stack, unsigned from) {
   for (Step &step : stack.steps().subspan(from))
-    step.packed |= Stack::staleBit << Step::offsetBits;
+    step.pc |= Stack::staleBit;
 }
 
 } // namespace
@@ -261,31 +296,27 @@ constinit Stack emptyStack{.root = &emptyRoot, .depth = 0};
 Resolved resolveStack(Frame frame, Stack *guess) {
   const Walk known = walk(frame, guess);
   // A signal handler that allocates may have interrupted the thread inside the runtime.
-  return {known.found()             ? known.stack
-          : holdsLock() || !enabled ? &emptyStack
-                                    : learn(frame),
+  return {known.found()                  ? known.stack
+          : holdsLock() || !programEntry ? &emptyStack
+                                         : learn(frame),
           known.corrections};
 }
 
-void enableStacks() { enabled = true; }
+void enableStacks() { programEntry = getauxval(AT_ENTRY); }
 
 void voteToCut(const Stack &stack) {
   const Locked locked(Lock::Stacks);
   Root &root = *stack.root;
-  // Without a hook's word, the user's line may lie beyond any frame; but a recursion that fills
-  // whole stacks has pushed it out already.
-  const bool mayCut = root.isUsersLine
-                          ? root.stackCount >= manyStacks && root.cutLevel < highestCutLevel
-                          : root.fullRecursiveCount >= manyStacks && root.cutLevel == 0;
-  if (!mayCut || ++root.votesToCut < votesNeeded)
+  const Cut cut = nextCut(root);
+  if (cut == root.cut || ++root.votesToCut < votesNeeded)
     return;
-  ++root.cutLevel;
+  root.cut = cut;
   root.votesToCut = 0;
   root.stackCount = 0;
   for (Stack *other : stacks)
     if (other->root == &root)
       makeStale(*other, 0);
-  cutRoots.push({stack.steps()[0].pc() & ~Stack::staleBit, &root});
+  cutRoots.push({stack.steps()[0].pc & ~Stack::staleBit, &root});
 }
 
 Module *moduleAt(Address address) {
@@ -304,7 +335,7 @@ void forgetModuleOf(Address block) {
   for (uint32_t id = module->firstStack; id < module->endStack; ++id) {
     const std::span<Step> steps = stacks[id - 1]->steps();
     const auto inside = std::find_if(steps.begin(), steps.end(), [module](const Step &step) {
-      return module->pages.contains(step.pc() - 1);
+      return module->pages.contains(step.pc - 1);
     });
     makeStale(*stacks[id - 1], inside - steps.begin());
   }

@@ -7,9 +7,15 @@
 
 namespace heapwarden {
 
+struct Corrections {
+  uint16_t count = 0;
+  /// The slot of the last frame that was guessed wrongly, or 0 if it has no fixed one.
+  uint16_t lastSlot = 0;
+};
+
 struct Resolved {
   Stack *stack;
-  unsigned corrections;
+  Corrections corrections;
 };
 
 /// The stack that starts at `frame`. `guess` is any stack with that innermost frame, or null.

@@ -96,11 +96,12 @@ Event &refineEvent(Event &origin, const Action &action, uint32_t causedBy) {
   Event *event = origin.id ? findOrCreate(*origin.stack, action, &origin, causedBy) : nullptr;
   if (!event)
     return origin;
-  if (!causedBy)
-    origin.refinement.store(event, std::memory_order_release);
-  // Behind a class's own operator new, the innermost frame is that operator's.
-  if (event->family == event->served)
+  // Behind a class's own operator new, the innermost frame is that operator's, and its next block
+  // may hold a pool.
+  if (event->family == event->served && !causedBy) {
     noteSite(*event);
+    origin.refinement.store(event, std::memory_order_release);
+  }
   return *event;
 }
 

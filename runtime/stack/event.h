@@ -54,7 +54,7 @@ struct Event {
 
   Action action;
   /// The event that a hook last made of this one.
-  std::atomic<Event *> refinement = nullptr;
+  std::atomic<Event *> refinement = &unknownEvent;
   /// Equal for an allocation and a release of the same family and type.
   uint64_t signature = 0;
   uint32_t id = 0;
@@ -86,16 +86,13 @@ struct Event {
 
 extern constinit Event *eventsById[size_t{1} << eventIdBits];
 
-/// Has id 0 and no stack, and stands in when no memory is left. It accuses nobody.
-extern constinit Event unknownEvent;
-
 inline Event &eventWithId(uint32_t id) { return *eventsById[id]; }
 
 Event &findEvent(Stack &stack, const Action &action);
 
 [[gnu::always_inline]] inline Event &eventAt(Stack &stack, const Action &action) {
   Event *recent = stack.recentEvent.load(std::memory_order_acquire);
-  if (recent && recent->action == action) [[likely]]
+  if (recent->action == action) [[likely]]
     return *recent;
   return findEvent(stack, Action(action));
 }

@@ -13,10 +13,24 @@ constexpr uint64_t hotMicroseconds = 4000;
 
 } // namespace
 
-Stack *Predictor::correct(Caller caller, Stack *&guess) {
+Stack *Predictor::correct(Caller caller) {
+  Stack *guess = guessFor(caller);
   const Resolved resolved = resolveStack(caller.frame(), guess);
-  guess = resolved.stack == &emptyStack ? nullptr : resolved.stack;
-  corrections += resolved.corrections;
+  if (resolved.stack == guess || resolved.stack == &emptyStack)
+    return resolved.stack;
+
+  const size_t place = placeOf(caller);
+  Address &entry = places[place];
+  const size_t offset = size_t{8} * resolved.corrections.lastSlot;
+  const bool isFork = guess && offset && (caller.sp - 8) % pageSize + offset < pageSize;
+  if (isFork || (entry && entry < pageSize)) {
+    entry = isFork ? offset : entry;
+    guessAtFork(caller, place, entry) = resolved.stack;
+  } else {
+    entry = addressOf(resolved.stack);
+  }
+
+  corrections += resolved.corrections.count;
   // Sampling picks each root in proportion to what it costs.
   if (corrections >= correctionsPerSample) [[unlikely]] {
     corrections = 0;

@@ -7,23 +7,50 @@ namespace heapwarden {
 
 class Predictor {
 public:
-  /// The caller's stack, exact whether or not the guess was right.
+  /// The caller's stack if the guess is right, or null.
+  [[gnu::always_inline]] Stack *confirmedStackOf(Caller caller) {
+    Stack *stack = guessFor(caller);
+    return stack && stack->isConfirmedAt(caller.sp) ? stack : nullptr;
+  }
+
+  /// The caller's stack, exact whether or not the guess is right.
   [[gnu::always_inline]] Stack *stackOf(Caller caller) {
-    Stack *&guess = guesses[hashSlot(caller.frame().pc ^ caller.sp << 20, guessBits)];
-    Stack *stack = guess;
-    if (stack && stack->confirmedFrames(caller.sp) == stack->depth) [[likely]]
-      return stack;
-    return correct(caller, guess);
+    Stack *stack = confirmedStackOf(caller);
+    return stack ? stack : correct(caller);
   }
 
 private:
-  static constexpr unsigned guessBits = 10;
+  static constexpr unsigned placeBits = 10;
+  static constexpr unsigned forkBits = 11;
 
-  Stack *correct(Caller caller, Stack *&guess);
+  static size_t placeOf(Caller caller) {
+    return static_cast<uint32_t>((caller.frame().pc + 8 * caller.sp) * 0x3779b185) >>
+           (32 - placeBits);
+  }
 
+  [[gnu::always_inline]] Stack *&guessAtFork(Caller caller, size_t place, size_t offset) {
+    // Places share entries, so the offset may be another's. This page is safe to read.
+    const Address innermost = caller.sp - 8;
+    const Address telling = roundDown(innermost, pageSize) + (innermost + offset) % pageSize;
+    return guessesAtForks[hashSlot(*pointerTo<Address>(telling), forkBits) ^ place];
+  }
+
+  [[gnu::always_inline]] Stack *guessFor(Caller caller) {
+    const size_t place = placeOf(caller);
+    const Address entry = places[place];
+    if (entry < pageSize)
+      return guessAtFork(caller, place, entry);
+    return pointerTo<Stack>(entry);
+  }
+
+  Stack *correct(Caller caller);
+
+  /// The stack last seen at a return address and stack pointer. Where several take turns, it is
+  /// instead the offset of the return address that last told them apart.
+  Address places[size_t{1} << placeBits];
+  Stack *guessesAtForks[size_t{1} << forkBits];
   unsigned corrections = 0;
   uint64_t countingSince = 0;
-  Stack *guesses[size_t{1} << guessBits];
 };
 
 } // namespace heapwarden

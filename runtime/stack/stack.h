@@ -12,42 +12,56 @@ namespace heapwarden {
 
 struct Event;
 
+/// Has id 0 and no stack, and stands in when no memory is left. It accuses nobody.
+extern constinit Event unknownEvent;
+
 /// How a frame leads to its caller, for the frames that nearly all code has.
 struct Shortcut {
   enum Kind : uint32_t { FromSp, FromBp, General, Outermost };
-  static constexpr unsigned wordBits = 22;
+  static constexpr unsigned wordBits = 19;
   static constexpr unsigned bpSlotBits = 8;
 
-  Kind kind : 2;
+  Kind kind;
   /// The caller's stack pointer is this many words above the register.
-  uint32_t words : wordBits;
+  uint32_t words;
   /// The caller's rbp is saved this many words below that; 0 if it is unchanged.
-  uint32_t bpSlot : bpSlotBits;
+  uint32_t bpSlot;
 };
 
 struct Step {
-  static constexpr unsigned offsetBits = 16;
-  static constexpr unsigned pcBits = 64 - offsetBits;
+  static constexpr unsigned stackIdBits = 19;
 
-  Address pc() const { return packed >> offsetBits; }
-  /// Where the pc stands, from the innermost stack pointer, if all frames before it have fixed
-  /// sizes.
-  Address slot(Address sp) const { return sp - 8 + 8 * Address{static_cast<uint16_t>(packed)}; }
+  Shortcut shortcut() const {
+    return {static_cast<Shortcut::Kind>(kind), static_cast<uint32_t>(words),
+            static_cast<uint32_t>(bpSlot)};
+  }
 
-  uint64_t packed;
-  Shortcut shortcut;
+  Address pc;
+  /// Where the pc stands, in words from the innermost one, if the frames between have fixed sizes.
+  uint16_t slot;
   /// The id of the first stack that had the same frames before this one.
-  uint32_t prefix;
+  uint64_t prefix : stackIdBits;
+  uint64_t kind : 2;
+  uint64_t words : Shortcut::wordBits;
+  uint64_t bpSlot : Shortcut::bpSlotBits;
 };
+static_assert(sizeof(Step) == 16);
+
+[[gnu::always_inline]] inline Address returnAddressIn(uint16_t slot, Address innermostSp) {
+  return peek(innermostSp - 8 + Address{8} * slot);
+}
+
+enum class Cut : uint8_t { None, AtRecursion, AfterFewFrames };
 
 /// What all stacks with the same innermost frame have in common.
 struct Root {
   /// Raised when its stacks prove hot and unpredictable.
-  uint8_t cutLevel = 0;
+  Cut cut = Cut::None;
   uint8_t votesToCut = 0;
   /// A hook has shown that the innermost frame is the user's own line.
   bool isUsersLine = false;
   uint32_t stackCount = 0;
+  uint32_t recursiveCount = 0;
   uint32_t fullRecursiveCount = 0;
   /// Names the root in every run of the same program.
   uint32_t fingerprint = 0;
@@ -61,19 +75,21 @@ struct Stack {
   std::span<const Step> steps() const { return {reinterpret_cast<const Step *>(this + 1), depth}; }
   std::span<Step> steps() { return {reinterpret_cast<Step *>(this + 1), depth}; }
 
-  /// How many frames, counted from the innermost, are found where they would stand. Each is read
-  /// only when those before it have shown that it lies in the stack.
-  unsigned confirmedFrames(Address sp) const {
-    const Step *first = steps().data();
-    const Step *step = first;
-    for (const Step *end = first + fixedDepth; step != end; ++step)
-      if (peek(step->slot(sp)) != step->pc())
-        break;
-    return step - first;
+  /// Whether every frame is found where it would stand. Each is read only when those before it
+  /// have shown that it lies in the stack. False too where a frame has no fixed size.
+  [[gnu::always_inline]] bool isConfirmedAt(Address sp) const {
+    // The step after the last is zeroed, and so ends the loop.
+    const Step *step = steps().data();
+#pragma GCC unroll 4
+    while (returnAddressIn(step->slot, sp) == step->pc)
+      ++step;
+    return step == endIfFixed;
   }
 
+  /// The end of the steps, if all have slots.
+  const Step *endIfFixed = nullptr;
   /// The event last asked for, and all of them.
-  std::atomic<Event *> recentEvent = nullptr;
+  std::atomic<Event *> recentEvent = &unknownEvent;
   std::atomic<Event *> events = nullptr;
   Root *root = nullptr;
   uint32_t id = 0;

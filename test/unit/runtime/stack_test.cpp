@@ -7,6 +7,7 @@
 #include <alloca.h>
 #include <csignal>
 #include <random>
+#include <sys/auxv.h>
 #include <thread>
 #include <unwind.h>
 #include <vector>
@@ -42,12 +43,15 @@ std::vector<Address> framesByLibgcc() {
   const Stack &stack = *walker->predictor.stackOf(caller);
   std::vector<Address> recorded;
   for (const Step &step : stack.steps())
-    if (step.pc())
-      recorded.push_back(step.pc() & ~Stack::staleBit);
+    if (step.pc)
+      recorded.push_back(step.pc & ~Stack::staleBit);
 
   std::vector<Address> expected = framesByLibgcc();
+  // __libc_start_main and _start are left out.
+  const size_t startUpFrames = expected.back() - getauxval(AT_ENTRY) < 64 ? 2 : 0;
   expected.erase(expected.begin(), std::ranges::find(expected, caller.frame().pc));
-  ASSERT_GE(recorded.size(), std::min<size_t>(expected.size(), stack.isCut ? 2 : 16));
+  ASSERT_GE(recorded.size(),
+            std::min<size_t>(expected.size() - startUpFrames, stack.isCut ? 2 : 16));
   expected.resize(std::min(expected.size(), recorded.size()));
   ASSERT_EQ(recorded, expected);
   ++walker->compared;
