@@ -1,6 +1,8 @@
 #include "runtime/leak/live_stack.h"
 
 #include <algorithm>
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
 
 /// Where the kernel's part of the main stack starts: the arguments and the environment.
 extern "C" [[gnu::visibility("default")]] void *__libc_stack_end;
@@ -15,6 +17,18 @@ bool isFiberBase(const Unwinder &unwinder) {
   const Address pc = unwinder.frame().pc;
   const std::optional<FrameRules> rules = frameRulesAt(pc + 1);
   return rules && rules->function == pc;
+}
+
+/// The syscall instruction leaves its return address in rcx. The kernel moves the pc back onto the
+/// instruction where it is going to restart the call.
+bool waitsInCLibrary(const ucontext_t &context) {
+  const greg_t *registers = context.uc_mcontext.gregs;
+  const greg_t ahead = registers[REG_RCX] - registers[REG_RIP];
+  dl_find_object here;
+  dl_find_object glibc;
+  return (ahead == 0 || ahead == 2) && _dl_find_object(pointerTo(registers[REG_RIP]), &here) == 0 &&
+         _dl_find_object(const_cast<char *>(gnu_get_libc_version()), &glibc) == 0 &&
+         here.dlfo_link_map == glibc.dlfo_link_map;
 }
 
 } // namespace
@@ -38,7 +52,12 @@ LiveStack LiveStack::ofExit(Unwinder handler) {
 }
 
 LiveStack LiveStack::ofInterrupted(const ucontext_t &context) {
-  return {Unwinder(context), &context};
+  Unwinder frame(context);
+  if (!waitsInCLibrary(context))
+    return {frame, &context};
+  // What earlier calls left in scratch registers and in the red zone would hide leaks.
+  std::fill(frame.registers + R8, frame.registers + R12, 0);
+  return {frame};
 }
 
 Address LiveStack::lowestUsed() const {

@@ -16,7 +16,7 @@ struct LiveStack {
   Address lowestUsed() const;
 
   Unwinder frame;
-  /// For a thread that was interrupted: all its registers are in use, and its red zone.
+  /// For a thread that was interrupted in mid-work: all its registers are in use, and its red zone.
   const ucontext_t *context = nullptr;
   bool mainHasReturned = false;
 };

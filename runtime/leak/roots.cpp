@@ -110,9 +110,9 @@ Address Roots::firstLiveByte(const KnownMapping &mapping, Range piece,
       return std::max(piece.begin, thread.stack.lowestUsed());
     // Its thread is on a fiber, or is being created or joined by this one.
     const auto &registers = thread.stack.frame.registers;
-    isReferenced |=
-        thread.descriptor == descriptor ||
-        (thread.stack.context && std::ranges::find(registers, descriptor) != std::end(registers));
+    isReferenced |= thread.descriptor == descriptor ||
+                    (&thread != threads.begin() &&
+                     std::ranges::find(registers, descriptor) != std::end(registers));
   }
   if (mapping.isMainStack || isReferenced)
     return piece.begin;

@@ -12,7 +12,8 @@
 namespace heapwarden {
 
 constinit Event *eventsById[size_t{1} << eventIdBits] = {};
-constinit Event unknownEvent{.action = {}, .isYoung = false, .stack = &emptyStack};
+// Its form is no form, so that no action equals it.
+constinit Event unknownEvent{.action = {.traits = 31}, .isYoung = false, .stack = &emptyStack};
 
 namespace {
 

@@ -9,7 +9,18 @@
 namespace heapwarden {
 
 /// DWARF's numbers for x86-64.
-enum Register : uint8_t { Rbx = 3, Rbp = 6, Rsp = 7, R12 = 12, R13, R14, R15, Rip, RegisterCount };
+enum Register : uint8_t {
+  Rbx = 3,
+  Rbp = 6,
+  Rsp = 7,
+  R8 = 8,
+  R12 = 12,
+  R13,
+  R14,
+  R15,
+  Rip,
+  RegisterCount
+};
 
 struct RegisterRule {
   enum Kind : uint8_t {
