@@ -29,6 +29,10 @@ target_link_libraries(heapwarden-report PUBLIC heapwarden-llvm)
 # GCC 12 wrongly warns about "text" + std::string in C++20 (its bug 105329).
 target_compile_options(heapwarden-report PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+# Clang warns about a call inside libstdc++ 12's own std::stable_sort.
+target_compile_options(heapwarden-report
+                       PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+
 # The HTML report carries its style sheet and its script.
 file(READ page/page.css page_style)
 file(READ page/page.js page_script)

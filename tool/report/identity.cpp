@@ -188,6 +188,7 @@ public:
     if (llvm::is_contained(earlierOf, std::nullopt))
       matchLoosely();
     std::vector<bool> occurs;
+    occurs.reserve(claims.size());
     for (const std::optional<Claim> &claim : claims)
       occurs.push_back(claim.has_value());
     return {std::move(earlierOf), std::move(occurs)};

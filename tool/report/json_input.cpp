@@ -82,7 +82,10 @@ parseInPieces(StringRef text, llvm::function_ref<void(StringRef, StringRef, size
         inArray = c == '[';
       if (depth == 3 && inArray && c == '{')
         std::tie(start, startLine) = std::pair(at, line);
-    } else if ((c == '}' || c == ']') && depth > 0 && depth-- == 3 && start != StringRef::npos) {
+    } else if ((c == '}' || c == ']') && depth > 0) {
+      --depth;
+      if (depth != 2 || start == StringRef::npos)
+        continue;
       take(name, text.slice(start, at + 1), startLine);
       rest.append(text.slice(copied, start)).append("0 ").append(line - startLine, '\n');
       copied = at + 1;

@@ -13,7 +13,8 @@ GATE = ["heapwarden", "run", "--json", "r.json", "--"]
 
 def start(*words):
     gate = subprocess.Popen([*GATE, "./actor", *words, "pid", "pause"], stdout=subprocess.PIPE)
-    return gate, int(gate.stdout.readline())
+    assert gate.stdout and gate.stdout.readline()
+    return gate
 
 
 def on_terminal(words, keys=b"", **environment):
@@ -34,16 +35,16 @@ def on_terminal(words, keys=b"", **environment):
 os.mkdir("temporary")
 os.environ["TMPDIR"] = "temporary"
 
-gate, _ = start()
+gate = start()
 gate.terminate()
 assert gate.wait() == 128 + signal.SIGTERM
 assert json.loads(Path("r.json").read_text())["runs"][0]["checked"] == 1
 
-gate, _ = start("leak", "leak")
+gate = start("leak", "leak")
 gate.terminate()
 assert gate.wait() == 23
 
-gate, _ = start()
+gate = start()
 gate.kill()
 began = time.monotonic()
 gate.communicate()

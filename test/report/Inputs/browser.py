@@ -19,4 +19,4 @@ def evaluate(page, body):
                    *(["--no-sandbox"] if os.geteuid() == 0 else []),
                    f"--user-data-dir={folder}/profile", "--dump-dom", copy.as_uri()]
         dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
-    return json.loads(html.unescape(re.search("<title>(.*?)</title>", dom, re.S)[1]))
+    return json.loads(html.unescape(re.findall("<title>(.*?)</title>", dom, re.S)[0]))

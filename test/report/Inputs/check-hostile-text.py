@@ -25,8 +25,8 @@ assert json.loads(Path("r.json").read_text())["findings"][0]["allocated"]["type"
 result = json.loads(Path("r.sarif").read_text())["runs"][0]["results"][0]
 assert unquote(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "latin-1") == ALL + ".c"
 assert r"{{0}}\[a\](b)" in result["message"]["text"]
-failure = ElementTree.parse("r.junit").find(".//failure")
-assert TEXT in failure.get("message") and TEXT in failure.text
+failure = ElementTree.parse("r.junit").findall(".//failure")[0]
+assert TEXT in failure.attrib["message"] and TEXT in "".join(failure.itertext())
 
 page = evaluate("r.html", """
   const count = (selector) => document.querySelectorAll(selector).length;

@@ -22,7 +22,7 @@ line = Path("../src/faults.cpp").read_text().split("\n")[region["startLine"] - 1
 mended = line[: region["startColumn"] - 1] + replacement["insertedContent"]["text"] + line[region["endColumn"] - 1 :]
 assert mended == "  delete[] items;"
 
-suite = ElementTree.parse("r.xml").find("testsuite")
+(suite,) = ElementTree.parse("r.xml").getroot()
 counts = [len(suite.findall(path)) for path in ("testcase", "*/failure", "*/skipped", "*/error")]
-assert counts == [int(suite.get(name)) for name in ("tests", "failures", "skipped", "errors")] == [7, 4, 2, 0]
-assert "faults.cpp:22: error: 'delete' releases an array" in suite.find("*/failure").text
+assert counts == [int(suite.attrib[name]) for name in ("tests", "failures", "skipped", "errors")] == [7, 4, 2, 0]
+assert "faults.cpp:22: error: 'delete' releases an array" in suite.findtext("*/failure", "")
