@@ -37,7 +37,7 @@ template <class Type, class = char[1]> struct __heapwarden_whole { static const 
 template <class Type> struct __heapwarden_whole<Type, char[sizeof(Type) != 0]> {
   static const $SIZE __bits = (__is_class(Type) || __is_union(Type) ? !__is_empty(Type) : sizeof(Type) & 0xffffff) << 8;
 };
-template <class Type> $LEAN_TEMPLATE Type *__heapwarden_at(Type *__p, $ACCESS) $NOEXCEPT {
+template <class Type> $TEMPLATE Type *__heapwarden_at(Type *__p, $ACCESS) $NOEXCEPT {
   return $CONSTANT ? __p : (Type *)::$CHECK(($POINTER)__p, __base, __how & 8 ? __how | __heapwarden_whole<Type>::__bits : __how, __site);
 }
 template <class Type> $TEMPLATE Type *__heapwarden_at(Type *__p, $ACCESS, __heapwarden_window *__w) $NOEXCEPT {
@@ -46,22 +46,22 @@ template <class Type> $TEMPLATE Type *__heapwarden_at(Type *__p, $ACCESS, __heap
 )";
 
 constexpr StringRef unknownOperands = R"(
-template <class Type> $LEAN_TEMPLATE Type &__heapwarden_dereferenced(Type &__c, $SIZE, const char *) noexcept { return __c; }
-template <class Type> $LEAN_TEMPLATE Type *__heapwarden_dereferenced(Type *__p, $SIZE __how, $SITE) noexcept {
+template <class Type> $TEMPLATE Type &__heapwarden_dereferenced(Type &__c, $SIZE, const char *) noexcept { return __c; }
+template <class Type> $TEMPLATE Type *__heapwarden_dereferenced(Type *__p, $SIZE __how, $SITE) noexcept {
   return ::__heapwarden_at(__p, nullptr, __how, __site);
 }
 template <class Range> struct __heapwarden_indexer {
   Range __range; $POINTER __base; $SIZE __how; $SITE;
-  $LEAN_TEMPLATE auto operator[](long __i) const -> decltype(__range[__i]) {
+  $TEMPLATE auto operator[](long __i) const -> decltype(__range[__i]) {
     return *::__heapwarden_at(__builtin_addressof(__range[__i]), __base, __how | 2, __site);
   }
 };
-template <class Type> $LEAN_TEMPLATE Type &__heapwarden_indexed(Type &__c, $SIZE, const char *) noexcept { return __c; }
-template <class Type> $LEAN_TEMPLATE __heapwarden_indexer<Type *> __heapwarden_indexed(Type *__p, $SIZE __how, $SITE) noexcept {
+template <class Type> $TEMPLATE Type &__heapwarden_indexed(Type &__c, $SIZE, const char *) noexcept { return __c; }
+template <class Type> $TEMPLATE __heapwarden_indexer<Type *> __heapwarden_indexed(Type *__p, $SIZE __how, $SITE) noexcept {
   return {__p, __p, __how, __site};
 }
-template <class Type> $LEAN_TEMPLATE Type &__heapwarden_container(Type &__c, $SIZE, const void *) noexcept { return __c; }
-template <class Type> $LEAN_TEMPLATE auto __heapwarden_container(Type &__c, $SIZE __how, $SITE) noexcept
+template <class Type> $TEMPLATE Type &__heapwarden_container(Type &__c, $SIZE, const void *) noexcept { return __c; }
+template <class Type> $TEMPLATE auto __heapwarden_container(Type &__c, $SIZE __how, $SITE) noexcept
     -> decltype((void)*__c.data(), __heapwarden_indexer<Type &>{__c, nullptr, 0, nullptr}) {
   return {__c, __c.data(), __how, __site};
 }

@@ -4,6 +4,7 @@
 #include "tool/rewrite/object_uses.h"
 #include "tool/rewrite/pointer_facts.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/StmtCXX.h"
 
@@ -93,6 +94,7 @@ BoundsFinder::Scope BoundsFinder::scopeOf(const FunctionDecl &function) {
   const auto range = body && isNew ? locator.range(body) : std::nullopt;
   if (!range)
     return entry->second;
+  entry->second.optsOut = llvm::any_of(function.specific_attrs<NoSanitizeAttr>(), [](const NoSanitizeAttr *attribute) { return llvm::is_contained(attribute->sanitizers(), "address"); });
   entry->second.hasParallelPragmas =
       llvm::any_of(unit.tokens.pragmasIn(*range),
                    [](StringRef text) { return text.contains(" omp ") || text.contains(" acc "); });
@@ -111,6 +113,8 @@ void BoundsFinder::visit(const Stmt &statement, const FunctionDecl *function) {
   if (!function || function->isConsteval())
     return;
   scope = scopeOf(*function);
+  if (scope.optsOut)
+    return;
   if (scope.hasParallelPragmas) {
     const auto range = locator.range(&statement);
     if (range && llvm::any_of(unit.tokens.pragmasIn({range->first, range->first}),
@@ -119,6 +123,9 @@ void BoundsFinder::visit(const Stmt &statement, const FunctionDecl *function) {
   } else if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement)) {
     loops.enter(statement);
   }
+  // This claims the hook before the operand's own conversion is visited.
+  if (const auto masked = maskedRead(statement, context))
+    follow(*masked->first, masked->second);
   forEachUse(statement, *function, [&](const Expr &object, Use how) { use(object, how); });
 }
 
@@ -290,7 +297,7 @@ std::optional<AccessSite> BoundsFinder::makeSite(const Expr &wrapped, TokenIndex
   if (const auto baseRange = base ? locator.range(base) : std::nullopt;
       baseRange && unit.tokens.canRepeat(*baseRange)) {
     site.base = unit.tokens.spelling(*baseRange);
-    if (!baseSuffix.empty())
+    if (!baseSuffix.empty() || unit.tokens.findOutsideBrackets(*baseRange, tok::comma))
       site.base = "(" + site.base + ")" + baseSuffix.str();
   }
   // Without a base, binding a reference tells nothing that using it will not.

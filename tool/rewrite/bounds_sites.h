@@ -20,6 +20,7 @@ public:
 private:
   /// What holds for a whole function.
   struct Scope {
+    bool optsOut = false;
     bool hasParallelPragmas = false;
     /// It names a member template without `template`, so no object may become type-dependent.
     bool namesMemberTemplates = false;

@@ -48,7 +48,7 @@ template <class Type> struct __heapwarden_layout<Type, typename __heapwarden_if<
 };
 template <class Type> struct __heapwarden_class : __heapwarden_if<__is_class(Type) || __is_union(Type)> {};
 template <class Type> struct __heapwarden_type : __heapwarden_layout<Type> {
-  static $TEMPLATE const char *__heapwarden_name() $NOEXCEPT { return __PRETTY_FUNCTION__; }
+  static $CONSTEXPR $INLINED const char *__heapwarden_name() $NOEXCEPT { return __PRETTY_FUNCTION__; }
 };
 template <class Type> struct __heapwarden_type<const Type> : __heapwarden_type<Type> {};
 template <class Type> struct __heapwarden_type<volatile Type> : __heapwarden_type<Type> {};

@@ -21,19 +21,27 @@ bool narrowsTarget(const Tokens &tokens) {
   return false;
 }
 
+std::string functionSpecifiers(const Dialect &dialect, bool isInlined) {
+  const std::string attributes = isInlined ? "__always_inline__, $UNSEEN" : "$UNSEEN";
+  if (dialect.isCxx)
+    return "inline __attribute__((" + attributes + ", __visibility__(\"hidden\")))";
+  // An inline function with external linkage should not call a static one.
+  return isInlined ? "extern __inline__ __attribute__((__gnu_inline__, " + attributes + "))"
+                   : "static __inline__ __attribute__((" + attributes + "))";
+}
+
 Macros commonMacros(const Tokens &tokens, const Dialect &dialect) {
   const bool isGcc = !dialect.forClang;
   const bool hasConstexpr = dialect.hasConstexpr();
   const bool canInline = !isGcc || !narrowsTarget(tokens);
-  Macros macros{
+  return {
       {"SIZE", "unsigned long"},
       {"WCHAR", dialect.isCxx ? "wchar_t" : "int"},
       {"SITE", "const char *__site"},
       {"WHERE", "$SITE, const char *__call"},
       {"TRAITS", "$SIZE __traits"},
-      {"NOEXCEPT", hasConstexpr    ? "noexcept"
-                   : dialect.isCxx ? "throw()"
-                                   : ""},
+      {"CONSTEXPR", hasConstexpr ? "constexpr" : ""},
+      {"NOEXCEPT", hasConstexpr ? "noexcept" : dialect.isCxx ? "throw()" : ""},
       {"CONSTANT", hasConstexpr ? "__builtin_is_constant_evaluated()" : "0"},
       // GCC otherwise warns that a fresh block is read uninitialised.
       {"UNREAD_FIRST", isGcc ? "__attribute__((__access__(__none__, 1)))" : ""},
@@ -46,24 +54,15 @@ Macros commonMacros(const Tokens &tokens, const Dialect &dialect) {
       {"RUNTIME", "$THROWING __attribute__((__nothrow__))"},
       {"PURE", "$RUNTIME __attribute__((__pure__))"},
 
-      {"UNSEEN",
-       isGcc ? "__no_instrument_function__, __artificial__"
-             : "__no_instrument_function__, __no_profile_instrument_function__, __nodebug__"},
-      {"INLINED", canInline ? "__always_inline__, $UNSEEN" : "$UNSEEN"},
-      {"CONSTEXPR", hasConstexpr ? "constexpr" : ""},
-      // Without optimisation each inlined copy would add its own slots to the user's frame.
-      {"LEAN_TEMPLATE",
-       dialect.optimizes
-           ? "$TEMPLATE"
-           : "$CONSTEXPR inline __attribute__(($UNSEEN, __visibility__(\"hidden\")))"},
+      {"UNSEEN", isGcc ? "__no_instrument_function__, __artificial__"
+                       : "__no_instrument_function__, __no_profile_instrument_function__, __nodebug__"},
+      
+      {"INLINED", functionSpecifiers(dialect, canInline)},
+      // Without optimisation, an inlined hook would leave copies of its pointers in the user's
+      // frame, where they hide leaks and use up the stack. It is also slower to compile.
+      {"FUNCTION", functionSpecifiers(dialect, canInline && dialect.optimizes)},
       {"TEMPLATE", "$CONSTEXPR $FUNCTION"},
   };
-  if (dialect.isCxx)
-    macros["FUNCTION"] = "inline __attribute__(($INLINED, __visibility__(\"hidden\")))";
-  else // An inline function with external linkage should not call a static one.
-    macros["FUNCTION"] = canInline ? "extern __inline__ __attribute__((__gnu_inline__, $INLINED))"
-                                   : "static __inline__ __attribute__(($INLINED))";
-  return macros;
 }
 
 } // namespace
