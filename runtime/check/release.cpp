@@ -92,10 +92,23 @@ void reopenPages(const Block &block) {
     protectPages(span.kind == SpanKind::Single ? span.pages : span.inner, readWrite);
 }
 
-bool fitsInSlot(const Block &block, size_t size) {
-  const size_t slotBytes = block.span->slotBytes;
-  return size < tuning.smallSizeEnd && !block.record[Record::alignShift] &&
-         Chunk::bytesFor(size) <= slotBytes && 2 * Chunk::bytesFor(size) > slotBytes;
+bool fitsInSlot(const Span &run, Record record, size_t size) {
+  return size < tuning.smallSizeEnd && !record[Record::alignShift] &&
+         Chunk::bytesFor(size) <= run.slotBytes && 2 * Chunk::bytesFor(size) > run.slotBytes;
+}
+
+/// The common case of realloc, from one slot to another. Null if it is any other.
+void *tryMoveSmall(Address pointer, size_t size, Event &event, Caller caller) {
+  const SmallBlock old(pointer);
+  if (!currentThread || size >= tuning.smallSizeEnd || !old.record.isPlainly(State::Live, Record::alignShift) ||
+      eventWithId(old.record[Record::origin]).served != Family::Malloc || fitsInSlot(*old.span, old.record, size))
+    return nullptr;
+  void *moved = tryNextSlot(*currentThread, event, size, __heapwarden_form_realloc);
+  if (moved) {
+    memcpy(moved, pointerTo(pointer), std::min<size_t>(size, old.record[Record::size]));
+    releaseSmall(pointerTo(pointer), event.action.form(), noSize, caller, [&](ThreadState &) { return &event; });
+  }
+  return moved;
 }
 
 /// Returns the block's address, or null if it has to be copied.
@@ -104,7 +117,7 @@ void *resizeInPlace(Block block, size_t size, const Event &origin) {
   const Record old = block.record;
   const size_t oldSize = block.size;
   block.update(old.with(Record::state, State::Busy));
-  if (size >> addressBits || !(inRun ? fitsInSlot(block, size) : resizeLarge(*block.span, size))) {
+  if (size >> addressBits || !(inRun ? fitsInSlot(*block.span, old, size) : resizeLarge(*block.span, size))) {
     block.update(old);
     return nullptr;
   }
@@ -162,11 +175,13 @@ void releaseInGeneral(Address pointer, Form form, size_t size, size_t alignment,
 }
 
 void *reallocate(Address pointer, size_t size, Form form, Caller caller) {
-  const ReleaseCall call{blockAt(pointer), pointer, form, noSize, 0, caller};
   if (hostAllocator)
     return hostAllocator.reallocate(pointerTo(pointer), size);
-  Event &event = call.ownEvent();
-  const bool releases = judge(call, event);
+  __builtin_prefetch(pointerTo(pointer - Chunk::headBytes), 1);
+  Event &event = ThreadLease().eventOf(caller, Action::call(form));
+  if (void *moved = tryMoveSmall(pointer, size, event, caller))
+    return moved;
+  const bool releases = judge({blockAt(pointer), pointer, form, noSize, 0, caller}, event);
   const Block old = blockAt(pointer);
 
   // A young origin's block always moves, so that a pointer to the old one is seen to be stale.

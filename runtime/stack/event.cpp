@@ -68,6 +68,8 @@ Event *findOrCreate(Stack &stack, const Action &action, const Event *origin, uin
   if (event->family != Family::Malloc)
     event->signature = (action.typeSize() * 4 + static_cast<int>(event->family)) ^
                        uint64_t { event->typeKey } << 32;
+  if (event->family == Family::New && action.has(__heapwarden_has_virtual_destructor))
+    event->signatureMask = 3;
   eventsById[event->id] = event;
   event->next = stack.events;
   stack.events = event;

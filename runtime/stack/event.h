@@ -57,6 +57,8 @@ struct Event {
   std::atomic<Event *> refinement = &unknownEvent;
   /// Equal for an allocation and a release of the same family and type.
   uint64_t signature = 0;
+  /// The bits of it that a release needs to be equal: with a virtual destructor, only the family's.
+  uint64_t signatureMask = ~uint64_t{0};
   uint32_t id = 0;
   /// Goes into the debug header: the stack's id, and the family that served the block.
   uint32_t tag = 0;
