@@ -144,8 +144,8 @@ Walk walk(const Frame start, Stack *stack) {
   };
 
   unsigned index = 1;
-  for (; index < stack->fixedDepth; ++index) {
-    const Step step = stack->steps()[index];
+  for (; stack->endIfFixed && index < stack->depth; ++index) {
+    const Step &step = stack->steps()[index];
     if (const Address pc = returnAddressIn(step.slot, start.sp);
         pc != step.pc && !correct(index, pc))
       return {stack, index, corrections};
@@ -154,12 +154,18 @@ Walk walk(const Frame start, Stack *stack) {
     return {stack, index, corrections};
 
   Frame frame = start;
-  for (index = 1; index < stack->depth; ++index) {
-    stepOut(frame, stack->steps()[index - 1].shortcut());
-    if (frame.pc != stack->steps()[index].pc && !correct(index, frame.pc))
-      break;
+  for (index = 0;;) {
+    const Step *steps = stack->steps().data();
+    const Step *step = steps + index;
+    for (const Step *last = steps + stack->depth - 1; step != last; ++step) {
+      frame = stepOut(frame, *step);
+      if (frame.pc != step[1].pc)
+        break;
+    }
+    index = step - steps + 1;
+    if (index == stack->depth || !correct(index, frame.pc))
+      return {stack, index, corrections};
   }
-  return {stack, index, corrections};
 }
 
 /// Unwinds for a new stack. Where it ends depends only on its frames so far, and on its root.
@@ -169,7 +175,7 @@ public:
   Draft(Frame frame, const Root &root, const Stack *known, unsigned shared) {
     const uint32_t id = nextStackId();
     size_t offset = 0;
-    for (bool fixed = true;; stepOut(frame, steps[depth - 1].shortcut())) {
+    for (bool fixed = true;; frame = stepOut(frame, steps[depth - 1])) {
       frame.pc = plausible(frame.pc);
       const FrameFacts facts = factsOf(frame.pc, id);
       const uint32_t prefix = known && depth <= shared ? known->steps()[depth].prefix
@@ -178,7 +184,7 @@ public:
       fixed &= offset <= UINT16_MAX;
       const Shortcut shortcut = facts.shortcut;
       steps[depth] = {frame.pc,       static_cast<uint16_t>(fixed ? offset : 0),
-                      prefix,         shortcut.kind,
+                      shortcut.kind,  prefix,
                       shortcut.words, shortcut.bpSlot};
       const bool recurs =
           std::find(functions, functions + depth, facts.function) != functions + depth;
@@ -186,7 +192,7 @@ public:
       fixedDepth += fixed;
       fixed &= shortcut.kind == Shortcut::FromSp;
       offset += shortcut.words;
-      spent += shortcut.kind == Shortcut::FromBp ? 1 : 2;
+      spent += shortcut.kind == Shortcut::Chained ? 1 : 2;
       isRecursive |= recurs;
       if (shortcut.kind == Shortcut::Outermost || isFull())
         break;
@@ -258,7 +264,6 @@ Stack *learn(Frame frame) {
   stack->root = root;
   stack->id = nextStackId();
   stack->depth = draft.depth;
-  stack->fixedDepth = draft.fixedDepth;
   stack->isCut = draft.isCut;
   std::copy_n(draft.steps, draft.depth, stack->steps().begin());
   if (draft.fixedDepth == draft.depth)

@@ -33,6 +33,8 @@ Shortcut shortcutFor(const FrameRules &rules) {
       returnAddress.kind == RegisterRule::AtOffset && returnAddress.value == -8;
   if (rules.isSignalFrame || !hasPlainCfa || !hasPlainBp || !hasPlainReturn)
     return {Shortcut::General, 0, 0};
+  if (cfa.base == Rbp && cfa.value == 16 && bp.value == -16)
+    return {Shortcut::Chained, 0, 0};
   return {cfa.base == Rsp ? Shortcut::FromSp : Shortcut::FromBp,
           static_cast<uint32_t>(cfa.value / 8), static_cast<uint32_t>(-bp.value / 8)};
 }

@@ -17,8 +17,9 @@ extern constinit Event unknownEvent;
 
 /// How a frame leads to its caller, for the frames that nearly all code has.
 struct Shortcut {
-  enum Kind : uint32_t { FromSp, FromBp, General, Outermost };
-  static constexpr unsigned wordBits = 19;
+  /// Chained is the usual FromBp: rbp points to the caller's, and the return address follows.
+  enum Kind : uint32_t { Chained, FromSp, FromBp, General, Outermost };
+  static constexpr unsigned wordBits = 18;
   static constexpr unsigned bpSlotBits = 8;
 
   Kind kind;
@@ -31,17 +32,12 @@ struct Shortcut {
 struct Step {
   static constexpr unsigned stackIdBits = 19;
 
-  Shortcut shortcut() const {
-    return {static_cast<Shortcut::Kind>(kind), static_cast<uint32_t>(words),
-            static_cast<uint32_t>(bpSlot)};
-  }
-
   Address pc;
   /// Where the pc stands, in words from the innermost one, if the frames between have fixed sizes.
   uint16_t slot;
+  uint64_t kind : 3;
   /// The id of the first stack that had the same frames before this one.
   uint64_t prefix : stackIdBits;
-  uint64_t kind : 2;
   uint64_t words : Shortcut::wordBits;
   uint64_t bpSlot : Shortcut::bpSlotBits;
 };
@@ -94,23 +90,18 @@ struct Stack {
   Root *root = nullptr;
   uint32_t id = 0;
   uint8_t depth = 0;
-  /// How many steps have a known slot.
-  uint8_t fixedDepth = 0;
   bool isCut = false;
 };
 
-/// Moves `frame` to its caller. Where there is none to be found, its pc becomes 0.
-inline void stepOut(Frame &frame, Shortcut shortcut) {
-  if (shortcut.kind >= Shortcut::General) [[unlikely]] {
-    Unwinder unwinder(frame);
-    frame = unwinder.step() == Unwinder::Step::Moved ? unwinder.frame() : Frame{};
-    return;
-  }
-  frame.sp =
-      (shortcut.kind == Shortcut::FromBp ? frame.bp : frame.sp) + Address{8} * shortcut.words;
-  if (shortcut.bpSlot)
-    frame.bp = peek(frame.sp - Address{8} * shortcut.bpSlot);
-  frame.pc = peek(frame.sp - 8);
+/// The caller of `frame`. Where there is none to be found, its pc is 0.
+[[gnu::always_inline]] inline Frame stepOut(Frame frame, const Step &step) {
+  if (step.kind == Shortcut::Chained)
+    return {peek(frame.bp + 8), frame.bp + 16, peek(frame.bp)};
+  if (step.kind >= Shortcut::General) [[unlikely]]
+    return callerOf(frame.pc, frame.sp, frame.bp);
+  const Address sp =
+      (step.kind == Shortcut::FromBp ? frame.bp : frame.sp) + Address{8} * step.words;
+  return {peek(sp - 8), sp, step.bpSlot ? peek(sp - Address{8} * step.bpSlot) : frame.bp};
 }
 
 } // namespace heapwarden

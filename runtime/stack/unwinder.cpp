@@ -21,6 +21,11 @@ std::optional<FrameRules> frameRulesAt(Address pc) {
   return findFrameRules({addressOf(object.dlfo_eh_frame)}, pc - 1);
 }
 
+Frame callerOf(Address pc, Address sp, Address bp) {
+  Unwinder unwinder(Frame{pc, sp, bp});
+  return unwinder.step() == Unwinder::Step::Moved ? unwinder.frame() : Frame{};
+}
+
 Unwinder::Unwinder(Frame frame) : known(1U << Rip | 1U << Rsp | 1U << Rbp) {
   registers[Rip] = frame.pc;
   registers[Rsp] = frame.sp;

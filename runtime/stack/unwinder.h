@@ -31,6 +31,9 @@ struct Caller {
 
 std::optional<FrameRules> frameRulesAt(Address pc);
 
+/// One general step. Where there is no caller to be found, the result's pc is 0.
+Frame callerOf(Address pc, Address sp, Address bp);
+
 class Unwinder {
 public:
   explicit Unwinder(Frame frame);
