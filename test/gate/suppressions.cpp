@@ -39,6 +39,7 @@
 // A directly started program takes its file from the environment, and so does the gate.
 // RUN: %status 23 ./program list
 // RUN: env HEAPWARDEN_OPTIONS=suppressions=saved.supp ./program list
+// RUN: env HEAPWARDEN_OPTIONS=suppressions=saved.supp ./program list chdir
 // RUN: cp saved.supp 'a b.supp'
 // RUN: env LSAN_OPTIONS="verbosity=0,suppressions='a b.supp' print_suppressions=0" ./program list
 // RUN: env LSAN_OPTIONS=suppressions=saved.supp heapwarden run -- ./program list
@@ -50,6 +51,7 @@
 // KIND: error: /dev/stdin:3: 'race' is no kind of finding
 // RUN: for line in libfoo.so leak: leak:type= leak:tpye=Head 'leak:a;'; do echo $line | %status 125 %{with} || exit 1; done
 #include <cstring>
+#include <unistd.h>
 
 struct Item {
   long value;
@@ -98,6 +100,8 @@ int main(int argc, char **argv) {
       cache::fill(is("other"));
     if (is("cycle"))
       cycle();
+    if (is("chdir") && chdir("/") != 0)
+      return 1;
     if (is("own"))
       ownLeak();
     if (is("mismatch"))

@@ -33,7 +33,8 @@ llvm::Expected<int> explain(const Arguments &arguments) {
     return failure("<stdin>:" + records.damage);
   Filters filters;
   const llvm::StringRef gate = std::getenv(gateVariable);
-  if (llvm::Error error = gate.empty() ? filters.load(arguments) : filters.loadShared(gate))
+  if (llvm::Error error =
+          gate.empty() ? filters.load(arguments, records.cwd) : filters.loadShared(gate))
     return error;
 
   Report report;

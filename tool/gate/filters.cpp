@@ -54,14 +54,15 @@ Error Filters::setBaseline(StringRef path) {
   return Error::success();
 }
 
-Error Filters::load(const Arguments &arguments) {
+Error Filters::load(const Arguments &arguments, StringRef folder) {
   std::vector<StringRef> paths = arguments.suppressions;
   for (const char *variable : {"HEAPWARDEN_OPTIONS", "LSAN_OPTIONS"})
     if (const StringRef path = optionIn(variable, "suppressions");
         !path.empty() && !llvm::is_contained(paths, path))
       paths.push_back(path);
+  const bool hasMoved = !folder.empty() && folder != currentFolder();
   for (StringRef path : paths)
-    if (Error error = addSuppressions(path))
+    if (Error error = addSuppressions(hasMoved ? resolve(folder, path) : path.str()))
       return error;
   return arguments.baseline.empty() ? Error::success() : setBaseline(arguments.baseline);
 }

@@ -17,7 +17,8 @@ llvm::StringRef optionIn(const char *variable, llvm::StringRef name);
 class Filters {
 public:
   /// From the command line, and the files that LSAN_OPTIONS and HEAPWARDEN_OPTIONS name.
-  llvm::Error load(const Arguments &arguments);
+  /// Relative suppression files lie in `folder`, if it is given.
+  llvm::Error load(const Arguments &arguments, llvm::StringRef folder = "");
   /// Leaves a copy in the gate's folder, for checks that a process asks for while it runs.
   llvm::Error share(llvm::StringRef folder) const;
   llvm::Error loadShared(llvm::StringRef folder);

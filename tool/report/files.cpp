@@ -68,10 +68,12 @@ Error replaceFile(StringRef path, llvm::function_ref<void(llvm::raw_ostream &)> 
   if (std::error_code error = fs::openFileForWrite(temporaryName, descriptor, fs::CD_CreateNew))
     return llvm::errorCodeToError(error);
   llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
-  const llvm::ErrorOr<fs::perms> permissions = fs::getPermissions(target);
   std::error_code error;
-  if (permissions)
-    error = fs::setPermissions(descriptor, *permissions);
+  if (fs::file_status old; !fs::status(target, old)) {
+    // Only root may give a file away, and only root needs to.
+    std::ignore = fs::changeFileOwnership(descriptor, old.getUser(), old.getGroup());
+    error = fs::setPermissions(descriptor, old.permissions());
+  }
   write(out);
   out.close();
   if (const std::error_code writing = finish(out))
@@ -132,9 +134,10 @@ Error checkWritable(StringRef path) {
   if (fs::is_directory(path))
     return cannot("write", path, "it is a folder");
   const std::string target = resolve(currentFolder(), path);
-  if (std::error_code error = fs::access(paths::parent_path(target), fs::AccessMode::Write))
-    return cannot("write", path, error.message());
-  return Error::success();
+  std::error_code error = fs::access(paths::parent_path(target), fs::AccessMode::Write);
+  if (!error && fs::exists(target))
+    error = fs::access(target, fs::AccessMode::Write);
+  return error ? cannot("write", path, error.message()) : Error::success();
 }
 
 const std::string &currentFolder() {

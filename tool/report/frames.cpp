@@ -5,6 +5,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
 
+#include <map>
+
 using llvm::StringRef;
 using llvm::sys::path::filename;
 
@@ -150,6 +152,36 @@ void inferType(Event &event) {
     type = firstTemplateArgument(type);
   event.type = intern(type);
   event.container = container.empty() ? "std::allocator" : container;
+}
+
+void dissolveContainerCycles(std::vector<Finding> &findings) {
+  const auto containerOf = [&](unsigned index) {
+    const std::optional<Event> &made = findings[index].events[Allocated];
+    return made ? made->container : "";
+  };
+  const auto isNode = [&](unsigned index) {
+    const StringRef container = containerOf(index);
+    return container.ends_with("map") || container.ends_with("set") || container == "std::list";
+  };
+  std::map<unsigned, std::vector<unsigned>> cycles;
+  for (auto [index, finding] : llvm::enumerate(findings))
+    if (finding.cycle)
+      cycles[*finding.cycle].push_back(index);
+  for (auto &[first, members] : cycles) {
+    const auto nodes = std::stable_partition(members.begin(), members.end(), std::not_fn(isNode));
+    const unsigned owner = members.front();
+    if (nodes == members.end() || nodes > members.begin() + 1 ||
+        containerOf(owner).ends_with("_shared"))
+      continue;
+    for (unsigned index : members) {
+      Finding &member = findings[index];
+      member.cycle.reset();
+      if (index != owner) {
+        member.indirect = true;
+        member.owners = {owner};
+      }
+    }
+  }
 }
 
 } // namespace heapwarden

@@ -1,4 +1,4 @@
-// What a symbolized stack says: whose code each frame is, and what a container allocated.
+// What a symbolized stack says: whose code each frame is, and what belongs to a container.
 #pragma once
 
 #include "tool/report/finding.h"
@@ -20,5 +20,9 @@ void anchorAtSite(Event &event, Frame site);
 
 /// Gives a block from `std::allocator` its type and container.
 void inferType(Event &event);
+
+/// The nodes of a standard map or list point back to it. That is no cycle of ownership, so this
+/// makes them indirect leaks of their container.
+void dissolveContainerCycles(std::vector<Finding> &findings);
 
 } // namespace heapwarden

@@ -240,6 +240,7 @@ std::vector<Finding> Symbolizer::findingsOf(const Records &records) {
         finding.symbol = modules->variableAt(module, *finding.facts.offset);
     }
   }
+  dissolveContainerCycles(findings);
   return findings;
 }
 
