@@ -33,6 +33,11 @@ constexpr std::pair<options::ID, Role> optionRoles[] = {
     {options::OPT_MJ, Role::SideFile},
     {options::OPT_save_temps_EQ, Role::SideFile},
     {options::OPT__serialize_diags, Role::SideFile},
+    {options::OPT_ftime_trace, Role::SideFile},
+    {options::OPT_ftime_trace_EQ, Role::SideFile},
+    // A profile is found by the output's name, and does not fit rewritten code.
+    {options::OPT_fprofile_use_EQ, Role::SideFile},
+    {options::OPT_fprofile_instr_use, Role::SideFile},
     {options::OPT_M_Group, Role::Depfile},
     {options::OPT_P, Role::TextShape},
     {options::OPT_C, Role::TextShape},

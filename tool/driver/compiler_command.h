@@ -26,7 +26,7 @@ enum class Role : std::uint8_t {
   Depfile,      ///< -MD and its relatives
   Preprocessor, ///< has no meaning for preprocessed text
   TextShape,    ///< changes only what -E prints
-  SideFile,     ///< asks for a file that only the original command can write
+  SideFile,     ///< involves a file that only the original command can write or use
   Linker,
   General
 };
