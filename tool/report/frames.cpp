@@ -13,8 +13,7 @@ using llvm::sys::path::filename;
 namespace heapwarden {
 namespace {
 
-/// How far from its first line an expression's call may be attributed.
-constexpr unsigned maxExpressionLines = 12;
+
 
 bool startsWithAny(StringRef text, std::initializer_list<StringRef> prefixes) {
   return llvm::any_of(prefixes, [&](StringRef prefix) { return text.starts_with(prefix); });
@@ -35,14 +34,13 @@ bool isStartUp(const Frame &frame) {
   return llvm::is_contained(names, frame.function);
 }
 
-/// How many lines lie between a frame and a site; nothing if the frame cannot be that site's.
+/// How many lines lie between a frame and a site; nothing if they are in different files.
 std::optional<unsigned> distance(const Frame &frame, const Frame &site) {
   if (filename(frame.file) != filename(site.file))
     return std::nullopt;
   if (frame.line == 0)
     return 1;
-  const unsigned lines = std::max(frame.line, site.line) - std::min(frame.line, site.line);
-  return lines <= maxExpressionLines ? std::optional(lines) : std::nullopt;
+  return std::max(frame.line, site.line) - std::min(frame.line, site.line);
 }
 
 bool isAllocationOperator(const Frame &frame) {
@@ -103,8 +101,12 @@ void anchorAtSite(Event &event, Frame site) {
   auto anchor = std::find_if(from, stack.end(),
                              [&](const Frame &frame) { return distance(frame, site) == 0U; });
   if (anchor == stack.end()) {
-    const bool isSiteFunction =
+    // A call may have any line of its expression, or that of a twin which the optimiser merged.
+const bool isSiteFunction =
         from != stack.end() && (from->file.empty() || distance(*from, site));
+    const auto inSameFile = [&](const Frame &frame) { return distance(frame, site).has_value(); };
+    if (auto twin = llvm::find_if(stack, inSameFile); twin != stack.end() && !site.file.starts_with("/"))
+      site.file = twin->file;
     anchor = isSiteFunction ? from : stack.insert(from, site);
     if (anchor->file.empty()) {
       anchor->file = site.file;

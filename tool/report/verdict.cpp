@@ -42,7 +42,7 @@ std::string processesSummary(const Report &report) {
 
 std::vector<std::string> doubtsOf(const Report &report) {
   std::vector<std::string> doubts;
-  if (report.runs.empty())
+  if (report.runs.empty() && report.findings.empty())
     doubts.emplace_back("the report does not say that any process was checked");
   for (const Run &run : report.runs) {
     for (llvm::StringRef why : run.lost)
