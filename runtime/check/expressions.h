@@ -38,7 +38,8 @@ Event *takeUnplacedRelease(Address pointer);
   const SmallBlock block(pointer);
   const Record record = block.record;
   if (!record.isPlainly(State::Live, Record::holdsPool, Record::alignShift) ||
-      !release.hasMatched || (eventWithId(record[Record::origin]).signature ^ release.signature) & release.signatureMask)
+      !release.hasMatched ||
+      (eventWithId(record[Record::origin]).signature ^ release.signature) & release.signatureMask)
       [[unlikely]]
     return judgeExpression(pointer, release);
   block.slot->store(record.with(Record::state, State::Releasing).with(Record::release, release.id));

@@ -100,13 +100,16 @@ bool fitsInSlot(const Span &run, Record record, size_t size) {
 /// The common case of realloc, from one slot to another. Null if it is any other.
 void *tryMoveSmall(Address pointer, size_t size, Event &event, Caller caller) {
   const SmallBlock old(pointer);
-  if (!currentThread || size >= tuning.smallSizeEnd || !old.record.isPlainly(State::Live, Record::alignShift) ||
-      eventWithId(old.record[Record::origin]).served != Family::Malloc || fitsInSlot(*old.span, old.record, size))
+  if (!currentThread || size >= tuning.smallSizeEnd ||
+      !old.record.isPlainly(State::Live, Record::alignShift) ||
+      eventWithId(old.record[Record::origin]).served != Family::Malloc ||
+      fitsInSlot(*old.span, old.record, size))
     return nullptr;
   void *moved = tryNextSlot(*currentThread, event, size, __heapwarden_form_realloc);
   if (moved) {
     memcpy(moved, pointerTo(pointer), std::min<size_t>(size, old.record[Record::size]));
-    releaseSmall(pointerTo(pointer), event.action.form(), noSize, caller, [&](ThreadState &) { return &event; });
+    releaseSmall(pointerTo(pointer), event.action.form(), noSize, caller,
+                 [&](ThreadState &) { return &event; });
   }
   return moved;
 }
@@ -117,7 +120,8 @@ void *resizeInPlace(Block block, size_t size, const Event &origin) {
   const Record old = block.record;
   const size_t oldSize = block.size;
   block.update(old.with(Record::state, State::Busy));
-  if (size >> addressBits || !(inRun ? fitsInSlot(*block.span, old, size) : resizeLarge(*block.span, size))) {
+  if (size >> addressBits ||
+      !(inRun ? fitsInSlot(*block.span, old, size) : resizeLarge(*block.span, size))) {
     block.update(old);
     return nullptr;
   }

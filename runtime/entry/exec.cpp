@@ -17,7 +17,7 @@ namespace {
 template <class Exec> int replaceProcess(Exec exec) {
   if (!isCheckedProcess())
     return exec();
-  markProcess(ProcessState::Exec);
+  noteExec();
   const int result = exec();
   markProcess(ProcessState::Running);
   return result;

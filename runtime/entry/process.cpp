@@ -223,6 +223,16 @@ void noteCrash() {
     explainAtEnd();
 }
 
+void noteExec() {
+  // A forked child would look through its parent's whole heap for every command that is started.
+  if (firstOwnEpoch == 0 && !holdsLock()) {
+    const StoppedThreads stopped;
+    inspectAllChunks();
+    updateReleaseSites();
+  }
+  markProcess(ProcessState::Exec);
+}
+
 bool checkLeaksNow(const LiveStack &own, uint32_t since) {
   if (!isCheckedProcess())
     return false;

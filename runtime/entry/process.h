@@ -17,6 +17,9 @@ std::optional<int> finishProcess(const LiveStack &own);
 /// Notes that a fatal signal is ending the process, and reports what may have led to it.
 void noteCrash();
 
+/// Notes that the process is about to be replaced, and reports the damage that would go with it.
+void noteExec();
+
 /// Scans for leaks from epoch `since` on, and goes on. Returns whether it found an unsuppressed
 /// one.
 bool checkLeaksNow(const LiveStack &own, uint32_t since);

@@ -50,7 +50,9 @@ static void fill(Slot *slot) {
   scrub();
 }
 
-static Slot *mapped(int flags) { return mmap(NULL, 1 << 30, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0); }
+static Slot *mapped(int flags) {
+  return mmap(NULL, 1 << 30, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+}
 static Slot *inLibrary(const char *name) { return dlsym(dlopen(arguments[3], RTLD_NOW), name); }
 
 static void globalVariable(void) { fill(&global); }
@@ -126,7 +128,8 @@ static void *holdAndSleep(void *inThreadLocal) {
 static void *holdInRegister(void *unused) {
   Slot local;
   fill(&local);
-  __asm__ volatile("movq %0, %%r9; movq $0, %0; movl $1, %1; 1: pause; jmp 1b" : "+m"(local), "=m"(global)::"r9");
+  __asm__ volatile("movq %0, %%r9; movq $0, %0; movl $1, %1; 1: pause; jmp 1b"
+                   : "+m"(local), "=m"(global)::"r9");
   return unused;
 }
 
@@ -167,11 +170,13 @@ static void notEndedThread(void) {
 static const struct {
   const char *name;
   void (*hold)(void);
-} roots[] = {ROOT(globalVariable), ROOT(interior), ROOT(pastTheEnd), ROOT(tagged), ROOT(threadLocal),
-             ROOT(libraryGlobal), ROOT(libraryThreadLocal), ROOT(argument), ROOT(privateMapping),
-             ROOT(sharedMapping), ROOT(ownBreak), ROOT(otherBlock), ROOT(largeBlock), ROOT(readOnlyMapping),
-             ROOT(threadKey), ROOT(withoutDescriptors), ROOT(liveFrame), ROOT(frameBelowFiber), ROOT(otherStack),
-             ROOT(otherThreadLocal), ROOT(otherRegister), ROOT(notEndedThread)};
+} roots[] = {
+    ROOT(globalVariable), ROOT(interior),        ROOT(pastTheEnd),         ROOT(tagged),
+    ROOT(threadLocal),    ROOT(libraryGlobal),   ROOT(libraryThreadLocal), ROOT(argument),
+    ROOT(privateMapping), ROOT(sharedMapping),   ROOT(ownBreak),           ROOT(otherBlock),
+    ROOT(largeBlock),     ROOT(readOnlyMapping), ROOT(threadKey),          ROOT(withoutDescriptors),
+    ROOT(liveFrame),      ROOT(frameBelowFiber), ROOT(otherStack),         ROOT(otherThreadLocal),
+    ROOT(otherRegister),  ROOT(notEndedThread)};
 
 int main(int count, char **values) {
   arguments = values;

@@ -60,8 +60,9 @@ int main(int, char **arguments) {
   const struct {
     const char *name;
     void (*run)();
-  } types[] = {{"Plain", pair<Plain>},     {"Counted", pair<Counted>},       {"Virtual", pair<Virtual>},
-               {"Aligned", pair<Aligned>}, {"OverMalloc", pair<OverMalloc>}, {"Pooled", pair<Pooled>}};
+  } types[] = {{"Plain", pair<Plain>},           {"Counted", pair<Counted>},
+               {"Virtual", pair<Virtual>},       {"Aligned", pair<Aligned>},
+               {"OverMalloc", pair<OverMalloc>}, {"Pooled", pair<Pooled>}};
   for (const auto &type : types)
     if (is(arguments[1], type.name))
       type.run();

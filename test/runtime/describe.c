@@ -50,7 +50,7 @@ int main(void) {
   heapwarden_describe(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   // CHECK: is in a mapping of the program's own
 
-  heapwarden_print_chunks(); // CHECK: in use 10 bytes by malloc at {{.*}}describe.c:
+  heapwarden_print_chunks();     // CHECK: in use 10 bytes by malloc at {{.*}}describe.c:
   heapwarden_print_statistics(); // CHECK: live blocks = {{[1-9]}}
   free(block);
   heapwarden_describe(block); // CHECK: at offset 0 of a released block of 10 bytes

@@ -6,10 +6,12 @@
 // RUN: %{check} back 2>&1 | FileCheck %s --check-prefixes=CHECK,UNDER
 // RUN: %{check} released 2>&1 | FileCheck %s --check-prefixes=CHECK,RELEASED
 // RUN: %status 134 env HEAPWARDEN_OPTIONS=guard_pages=0 %t crash 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
+// RUN: %status 23 heapwarden run -- %t exec 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
 // OVER-DAG: [overrun]
 // UNDER-DAG: [underrun]
 // RELEASED-DAG: [use-after-free]
 #include <stdlib.h>
+#include <unistd.h>
 
 char *blocks[7];
 
@@ -36,6 +38,9 @@ int main(int count, char **arguments) {
   case 'c':
     fill(culprit, culprit + 41);
     abort();
+  case 'e':
+    fill(culprit, culprit + 41);
+    execlp("true", "true", NULL);
   case 'b':
     fill(culprit - 19, culprit + 1);
     break;

@@ -10,7 +10,9 @@
 
 static char *firstBreak;
 
-static int isBelowBreak(const char *block) { return block >= firstBreak && block < (char *)sbrk(0); }
+static int isBelowBreak(const char *block) {
+  return block >= firstBreak && block < (char *)sbrk(0);
+}
 
 static size_t mappedBlocks(void) {
   struct heapwarden_statistics statistics;
@@ -96,7 +98,8 @@ static void sharesTheBreak(void) {
 
   // A mapping in its way stops the break for good.
   char *wall = (char *)(((size_t)sbrk(0) + 8191) & ~(size_t)4095);
-  REQUIRE(mmap(wall, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == wall);
+  REQUIRE(mmap(wall, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) ==
+          wall);
   char *blocks[40];
   for (int index = 0; index < 40; ++index)
     blocks[index] = memset(malloc(900000), 1, 900000);

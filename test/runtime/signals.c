@@ -60,7 +60,8 @@ int main(void) {
 
   static char ownStack[65536];
   stack_t previousStack;
-  struct sigaction action = {.sa_sigaction = onFault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, previous;
+  struct sigaction action = {.sa_sigaction = onFault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+                   previous;
   sigaltstack(&(stack_t){ownStack, 0, sizeof ownStack}, &previousStack);
   sigaction(SIGSEGV, &action, &previous);
   REQUIRE(previousStack.ss_flags == SS_DISABLE && previous.sa_handler == SIG_DFL);

@@ -5,5 +5,6 @@
 #include <stdlib.h>
 
 #define REQUIRE(condition)                                                                         \
-  ((condition) ? (void)0                                                                           \
-               : (fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), abort()))
+  ((condition)                                                                                     \
+       ? (void)0                                                                                   \
+       : (fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), abort()))

@@ -19,7 +19,9 @@ constexpr int verifications = 20;
 
 /// Marks only some of a large block's bytes, so that the run is spent in the allocator.
 template <class Visit> void forEachMarkedOffset(size_t size, Visit visit) {
-  for (size_t offset = 0; offset < size; offset += offset < 48 || size - offset <= 600 ? 1 + (offset >= 48 && size - offset > 64) * 15 : 509)
+  for (size_t offset = 0; offset < size;
+       offset +=
+       offset < 48 || size - offset <= 600 ? 1 + (offset >= 48 && size - offset > 64) * 15 : 509)
     visit(offset);
 }
 
@@ -68,7 +70,8 @@ void allocate(Slot &slot, std::mt19937_64 &random) {
   switch (random() % 6) {
   case 0:
     block = calloc(1, slot.size);
-    forEachMarkedOffset(slot.size, [&](size_t offset) { ASSERT_EQ(static_cast<char *>(block)[offset], 0); });
+    forEachMarkedOffset(slot.size,
+                        [&](size_t offset) { ASSERT_EQ(static_cast<char *>(block)[offset], 0); });
     break;
   case 1:
     alignment <<= random() % 16 ? random() % 4 : random() % 11;
@@ -150,7 +153,8 @@ TEST(Model, ContentsAndInvariantsHold) {
   EXPECT_EQ(heapwarden::nextFindingId(), firstFinding);
   const heapwarden_statistics after = trimmedStatistics();
   EXPECT_EQ(after.live_blocks, before.live_blocks);
-  EXPECT_LE(after.heap_bytes + after.mapped_bytes, before.heap_bytes + before.mapped_bytes + (1 << 20));
+  EXPECT_LE(after.heap_bytes + after.mapped_bytes,
+            before.heap_bytes + before.mapped_bytes + (1 << 20));
 }
 
 } // namespace
