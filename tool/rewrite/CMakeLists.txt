@@ -8,6 +8,7 @@ add_library(heapwarden-rewrite STATIC
   dialect.cpp
   edits.cpp
   hooks.cpp
+  holder_frames.cpp
   library_functions.cpp
   library_hooks.cpp
   library_sites.cpp

@@ -2,6 +2,7 @@
 
 #include "tool/rewrite/allocation_sites.h"
 #include "tool/rewrite/bounds_sites.h"
+#include "tool/rewrite/holder_frames.h"
 #include "tool/rewrite/library_sites.h"
 #include "tool/rewrite/parse.h"
 #include "tool/rewrite/token_sites.h"
@@ -18,8 +19,11 @@ llvm::Error hookParsedSites(Unit &unit, Extent extent) {
   return parse(unit, extent, [&](clang::ASTContext &context) {
     AllocationFinder allocations(unit, context);
     LibraryFinder libraryCalls(unit, context);
+    HolderFinder holders(unit, context);
     BoundsFinder accesses(unit, context);
     llvm::SmallVector<Finder *> finders{&allocations, &libraryCalls};
+    if (unit.dialect.optimizes)
+      finders.push_back(&holders);
     if (unit.dialect.checksBounds)
       finders.push_back(&accesses);
     walk(unit, context, finders);
