@@ -94,7 +94,10 @@ BoundsFinder::Scope BoundsFinder::scopeOf(const FunctionDecl &function) {
   const auto range = body && isNew ? locator.range(body) : std::nullopt;
   if (!range)
     return entry->second;
-  entry->second.optsOut = llvm::any_of(function.specific_attrs<NoSanitizeAttr>(), [](const NoSanitizeAttr *attribute) { return llvm::is_contained(attribute->sanitizers(), "address"); });
+  entry->second.optsOut =
+      llvm::any_of(function.specific_attrs<NoSanitizeAttr>(), [](const NoSanitizeAttr *attribute) {
+        return llvm::is_contained(attribute->sanitizers(), "address");
+      });
   entry->second.hasParallelPragmas =
       llvm::any_of(unit.tokens.pragmasIn(*range),
                    [](StringRef text) { return text.contains(" omp ") || text.contains(" acc "); });

@@ -11,11 +11,13 @@ namespace {
 
 /// The front end's spelling of an option that changes the grammar or the layout of types.
 StringRef parseFlagFor(StringRef flag) {
-  if (flag.starts_with("-fpack-struct="))
+  constexpr StringRef spelledAlike[] = {
+      "-fms-extensions",     "-fblocks",       "-fdeclspec",
+      "-fchar8_t",           "-fno-char8_t",   "-fshort-enums",
+      "-fno-operator-names", "-fgnu-keywords", "-fno-gnu-keywords"};
+  if (flag.starts_with("-fpack-struct=") || llvm::is_contained(spelledAlike, flag))
     return flag;
   return llvm::StringSwitch<StringRef>(flag)
-      .Cases({"-fms-extensions", "-fblocks", "-fdeclspec", "-fchar8_t", "-fno-char8_t"}, flag)
-      .Cases({"-fshort-enums", "-fno-operator-names", "-fgnu-keywords", "-fno-gnu-keywords"}, flag)
       .Case("-fno-asm", "-fno-gnu-keywords")
       .Case("-funsigned-char", "-fno-signed-char")
       .Case("-fshort-wchar", "-fwchar-type=short")

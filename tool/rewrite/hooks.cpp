@@ -10,14 +10,19 @@ $RUNTIME void __heapwarden_made(const volatile void *, const char *, const char 
 $RUNTIME int __heapwarden_releasing(const volatile void *, const char *, const char *, unsigned long) $UNREAD_FIRST;
 )";
 
+// --bounds skips an object whose size the compiler can see, and must not skip a released block.
+constexpr StringRef sizeHider = R"(
+$FUNCTION void *__heapwarden_hide(void *__p) $NOEXCEPT { __asm__("" : "+r"(__p)); return __p; }
+)";
+
 constexpr StringRef mallocHooks = R"(
 $FUNCTION void *__heapwarden_block(void *__p, $SITE, const char *__type, $TRAITS) $NOEXCEPT {
   __heapwarden_made(__p, __site, __type, __traits);
-  return __p;
+  return $HIDE(__p);
 }
 $FUNCTION char *__heapwarden_text(char *__p, $SITE, const char *__type, $TRAITS) $NOEXCEPT {
   __heapwarden_made(__p, __site, __type, __traits);
-  return __p;
+  return (char *)$HIDE(__p);
 }
 $FUNCTION void *__heapwarden_free(void *__p, $SITE, const char *__type, $TRAITS) $NOEXCEPT {
   return __heapwarden_releasing(__p, __site, __type, __traits) ? __p : (void *)0;
@@ -58,7 +63,8 @@ template <class Type, unsigned long __n> struct __heapwarden_element<Type[__n]> 
 template <class Type> typename __heapwarden_element<Type>::__rank &__heapwarden_rank();
 template <class Type> $TEMPLATE Type *__heapwarden_new(Type *__p, $SITE, $TRAITS) $NOEXCEPT {
   typedef typename __heapwarden_element<Type>::__type __type;
-  return $CONSTANT ? __p : (::__heapwarden_made(__p, __site, __type::__heapwarden_name(), __traits | __type::__bits), __p);
+  return $CONSTANT ? __p : (::__heapwarden_made(__p, __site, __type::__heapwarden_name(), __traits | __type::__bits),
+      (Type *)$HIDE((void *)__p));
 }
 template <class Type> $TEMPLATE Type *__heapwarden_delete(Type *__p, $SITE, $TRAITS) $NOEXCEPT {
   typedef typename __heapwarden_element<Type>::__type __type;
@@ -86,8 +92,14 @@ $TEMPLATE Type &&__heapwarden_delete(Type &&__c, const char *, long) noexcept { 
 template <template <class...> class> char &__heapwarden_rank();
 )";
 
-void useTemplateHooks(Unit &unit) {
+void useRuntimeHooks(Unit &unit) {
   unit.prelude.addBefore(runtimeHooks);
+  if (unit.dialect.checksBounds)
+    unit.prelude.addBefore(sizeHider);
+}
+
+void useTemplateHooks(Unit &unit) {
+  useRuntimeHooks(unit);
   unit.prelude.addBefore(newHooks);
   unit.prelude.addBefore(unit.dialect.hasConstexpr() ? classOperandsCxx11 : classOperandsCxx98);
 }
@@ -105,7 +117,7 @@ std::string traitsLiteral(const Unit &unit, const Candidate &site, Form form,
 
 /// The site, type and traits that the hooks without deduction take.
 std::string typedArguments(Unit &unit, const Candidate &site, Form form, const KnownType &type) {
-  unit.prelude.addBefore(runtimeHooks);
+  useRuntimeHooks(unit);
   unit.prelude.addBefore(mallocHooks);
   return unit.siteLiteral(site.token) + ", " +
          (type.spelling.empty() ? "0" : stringLiteral(type.spelling)) + ", " +

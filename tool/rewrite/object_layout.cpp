@@ -59,16 +59,21 @@ std::optional<Access> accessTo(const Expr &object, Use use, const ASTContext &co
   return size == 0 ? std::nullopt : std::optional(Access{use, 0, size});
 }
 
-std::optional<std::pair<const Expr *, Access>> maskedRead(const Stmt &node, const ASTContext &context) {
+std::optional<std::pair<const Expr *, Access>> maskedRead(const Stmt &node,
+                                                          const ASTContext &context) {
   const auto *masking = dyn_cast<BinaryOperator>(&node);
-  if (!masking || masking->getOpcode() != BO_And || masking->isTypeDependent() || masking->containsErrors())
+  if (!masking || masking->getOpcode() != BO_And || masking->isTypeDependent() ||
+      masking->containsErrors())
     return std::nullopt;
   const Expr *word = masking->getLHS()->IgnoreParenImpCasts();
   const auto *mask = dyn_cast<IntegerLiteral>(masking->getRHS()->IgnoreParenImpCasts());
-  auto access = mask && word->getType()->isIntegerType() ? accessTo(*word, Use::Read, context) : std::nullopt;
+  auto access =
+      mask && word->getType()->isIntegerType() ? accessTo(*word, Use::Read, context) : std::nullopt;
   if (!access)
     return std::nullopt;
-  access->size = std::clamp(llvm::divideCeil(uint64_t{mask->getValue().getActiveBits()}, bitsPerByte), uint64_t{1}, *access->size);
+  access->size =
+      std::clamp(llvm::divideCeil(uint64_t{mask->getValue().getActiveBits()}, bitsPerByte),
+                 uint64_t{1}, *access->size);
   return std::pair(word, *access);
 }
 

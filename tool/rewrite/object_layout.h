@@ -13,7 +13,8 @@ std::optional<Access> accessTo(const clang::Expr &object, Use use,
 
 /// For `word & 0xffff`, the word and the low bytes on which the result depends. Hash functions read
 /// the last word of a key in this way.
-std::optional<std::pair<const clang::Expr *, Access>> maskedRead(const clang::Stmt &node, const clang::ASTContext &context);
+std::optional<std::pair<const clang::Expr *, Access>> maskedRead(const clang::Stmt &node,
+                                                                 const clang::ASTContext &context);
 
 /// Moves the access from a member to the object that holds it, and `member` past any anonymous
 /// structs around it. False if the member is no part of that object.

@@ -41,12 +41,16 @@ Macros commonMacros(const Tokens &tokens, const Dialect &dialect) {
       {"WHERE", "$SITE, const char *__call"},
       {"TRAITS", "$SIZE __traits"},
       {"CONSTEXPR", hasConstexpr ? "constexpr" : ""},
-      {"NOEXCEPT", hasConstexpr ? "noexcept" : dialect.isCxx ? "throw()" : ""},
+      {"NOEXCEPT", hasConstexpr    ? "noexcept"
+                   : dialect.isCxx ? "throw()"
+                                   : ""},
       {"CONSTANT", hasConstexpr ? "__builtin_is_constant_evaluated()" : "0"},
       // GCC otherwise warns that a fresh block is read uninitialised.
       {"UNREAD_FIRST", isGcc ? "__attribute__((__access__(__none__, 1)))" : ""},
       {"UNREAD_SECOND", isGcc ? "__attribute__((__access__(__none__, 2)))" : ""},
       {"UNREAD_THIRD", isGcc ? "__attribute__((__access__(__none__, 3)))" : ""},
+
+      {"HIDE", dialect.checksBounds && dialect.optimizes ? "__heapwarden_hide" : ""},
 
       {"EXTERN", dialect.isCxx ? "extern \"C\"" : "extern"},
       {"NO_PLT", isGcc ? ", __noplt__" : ""},
@@ -54,9 +58,10 @@ Macros commonMacros(const Tokens &tokens, const Dialect &dialect) {
       {"RUNTIME", "$THROWING __attribute__((__nothrow__))"},
       {"PURE", "$RUNTIME __attribute__((__pure__))"},
 
-      {"UNSEEN", isGcc ? "__no_instrument_function__, __artificial__"
-                       : "__no_instrument_function__, __no_profile_instrument_function__, __nodebug__"},
-      
+      {"UNSEEN",
+       isGcc ? "__no_instrument_function__, __artificial__"
+             : "__no_instrument_function__, __no_profile_instrument_function__, __nodebug__"},
+
       {"INLINED", functionSpecifiers(dialect, canInline)},
       // Without optimisation, an inlined hook would leave copies of its pointers in the user's
       // frame, where they hide leaks and use up the stack. It is also slower to compile.

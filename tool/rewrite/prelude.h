@@ -1,8 +1,8 @@
 // The hooks' declarations and definitions, which go around the rewritten text.
 //
 // Their texts are not preprocessed, so `$NAME` stands in for macros. They are valid from C89 and
-// C++98 on. A hook holds no static data. Its name starts with __heapwarden, by which reports drop its
-// frame.
+// C++98 on. A hook holds no static data. Its name starts with __heapwarden, by which reports drop
+// its frame.
 #pragma once
 
 #include "tool/rewrite/dialect.h"

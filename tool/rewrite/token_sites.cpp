@@ -140,11 +140,12 @@ void readMallocCall(Unit &unit, Candidate &site) {
 void readBuiltinCall(Unit &unit, const Candidate &site) {
   const Tokens &tokens = unit.tokens;
   if (tokens.is(site.token + 1, tok::l_paren))
-    hookWrappedCall(unit,
-                    {*findLibraryFunction(tokens.spelling(site.token)),
-                     site.token,
-                     {site.token, tokens.partner(site.token + 1)}},
-                    {.mayBeConstant = true});
+    hookWrappedCall(
+        unit,
+        {*findLibraryFunction(tokens.spelling(site.token)),
+         site.token,
+         {site.token - tokens.is(site.token - 1, tok::coloncolon), tokens.partner(site.token + 1)}},
+        {.mayBeConstant = true});
 }
 
 } // namespace
