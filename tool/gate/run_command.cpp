@@ -57,7 +57,9 @@ public:
         (records.command.empty() ? "" : " (" + shownCommand(records.command).str() + ")");
     const auto lose = [&](const llvm::Twine &why) { run.lost.push_back(intern(why.str())); };
     if (records.state == ProcessState::Lost)
-      lose(name + " could not write its records; is the disk of TMPDIR full?");
+      lose(
+          name +
+          " could not write its records or finish its checks; it lacked memory, or room in TMPDIR");
     else if (!records.damage.empty())
       lose("the records of " + name + " are damaged at line " + records.damage);
     if (records.lostChildren)

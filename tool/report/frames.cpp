@@ -13,8 +13,6 @@ using llvm::sys::path::filename;
 namespace heapwarden {
 namespace {
 
-
-
 bool startsWithAny(StringRef text, std::initializer_list<StringRef> prefixes) {
   return llvm::any_of(prefixes, [&](StringRef prefix) { return text.starts_with(prefix); });
 }
@@ -102,10 +100,11 @@ void anchorAtSite(Event &event, Frame site) {
                              [&](const Frame &frame) { return distance(frame, site) == 0U; });
   if (anchor == stack.end()) {
     // A call may have any line of its expression, or that of a twin which the optimiser merged.
-const bool isSiteFunction =
+    const bool isSiteFunction =
         from != stack.end() && (from->file.empty() || distance(*from, site));
     const auto inSameFile = [&](const Frame &frame) { return distance(frame, site).has_value(); };
-    if (auto twin = llvm::find_if(stack, inSameFile); twin != stack.end() && !site.file.starts_with("/"))
+    if (auto twin = llvm::find_if(stack, inSameFile);
+        twin != stack.end() && !site.file.starts_with("/"))
       site.file = twin->file;
     anchor = isSiteFunction ? from : stack.insert(from, site);
     if (anchor->file.empty()) {

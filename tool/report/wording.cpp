@@ -99,7 +99,11 @@ std::string wrongTypeMessage(const Finding &finding) {
     return start + madeBlock(finding) + " through 'void *'";
   if (facts.cause == "array-through-base")
     return start + madeBlock(finding) + " through " + base;
-  if (facts.cause == "base" || facts.cause == "second-base")
+  if (facts.cause == "second-base")
+    return start + madeBlock(finding) + " through " +
+           (as.empty() ? "a part of it" : "its part " + quoted(as)) +
+           ", a member or a base without a virtual destructor";
+  if (facts.cause == "base")
     return start + madeBlock(finding) + " through " + base + ", which has no virtual destructor";
   if (facts.cause == "alignment")
     return start + madeBlock(finding) + " with " + alignment(facts.releasedAlignment) +
@@ -254,9 +258,11 @@ std::string adviceOf(const Finding &finding) {
   if (finding.kind != Kind::WrongTypeDelete)
     return "";
   const StringRef cause = finding.facts.cause;
-  if (cause == "base" || cause == "second-base")
-    return "give " + (released.type.empty() ? "the base" : quoted(released.type)) +
-           " a virtual destructor";
+  const std::string base = released.type.empty() ? "that class" : quoted(released.type);
+  if (cause == "base")
+    return "give " + base + " a virtual destructor";
+  if (cause == "second-base")
+    return "if " + base + " is a base, give it a virtual destructor";
   if (!made.type.empty() && (cause == "void" || cause == "array-through-base"))
     return "delete it through " + quoted(made.type.str() + " *");
   return "";
@@ -268,7 +274,7 @@ std::vector<std::string> notesOf(const Finding &finding) {
   if (const int64_t skipped = facts.destructorsSkipped.value_or(0); skipped > 0)
     notes.push_back(skippedDestructors(finding, skipped));
   if (facts.cause == "second-base" && facts.offset)
-    notes.push_back("that base starts " + bytes(*facts.offset) + " into the object");
+    notes.push_back("that part starts " + bytes(*facts.offset) + " into the object");
   if (const Event &made = eventOf(finding, Allocated);
       finding.kind == Kind::Overrun && finding.bytes > 0 && finding.bytes < made.typeSize)
     notes.push_back("the block is smaller than one " + quoted(made.type) + ", which has " +
