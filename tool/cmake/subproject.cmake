@@ -10,6 +10,7 @@ ExternalProject_Add(heapwarden-tool
   CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS= -DCMAKE_CXX_FLAGS=
              -DCMAKE_EXE_LINKER_FLAGS= -DCMAKE_SHARED_LINKER_FLAGS=
              -DHEAPWARDEN_LLVM_VERSION=${HEAPWARDEN_LLVM_VERSION}
+  BUILD_ALWAYS TRUE # A new GIT_TAG changes the sources behind this step's back.
   INSTALL_COMMAND ""
   BUILD_BYPRODUCTS "${prefix}/bin/heapwarden" "${prefix}/lib/libheapwarden.so"
   EXCLUDE_FROM_ALL TRUE)
