@@ -6,6 +6,7 @@
 #include "tool/report/source_file.h"
 #include "tool/report/tail_calls.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/Symbolize/Symbolize.h"
 #include "llvm/Object/BuildID.h"
