@@ -53,6 +53,20 @@ struct PointerAccess {
 /// The window in which the pointer may lie from `first` to `last`.
 __heapwarden_window windowOver(Address first, Address last) { return {-first, last - first + 1}; }
 
+[[gnu::always_inline]] inline __heapwarden_window
+windowFor(const PointerAccess &access, const Block &block, const char *site, Caller caller) {
+  if (!block && (access.how & __heapwarden_how_fixed_base))
+    return {0, unlimited};
+  // A base that moves may reach the heap later on.
+  if (!block)
+    return windowOver(roundDown(std::min(access.base, access.pointer), pageSize),
+                      std::max(access.base, access.pointer) | (pageSize - 1));
+  if (access.fits(block)) [[likely]]
+    return windowOver(block.user - access.offset(),
+                      block.user + block.size - access.size() - access.offset());
+  return {-judgeMisfit(access.pointer, access.base, access.how, site, caller), 0};
+}
+
 } // namespace
 
 void *__heapwarden_access(const volatile void *pointer, const volatile void *base,
@@ -67,15 +81,18 @@ void *__heapwarden_access(const volatile void *pointer, const volatile void *bas
 __heapwarden_window __heapwarden_refill(const volatile void *pointer, const volatile void *base,
                                         unsigned long how, const char *site) {
   const PointerAccess access(pointer, base, how);
+  return windowFor(access, blockAt(access.base), site, thisCaller());
+}
+
+__heapwarden_watch __heapwarden_rewatch(const volatile void *pointer, const volatile void *base,
+                                        unsigned long how, const char *site) {
+  // Records are never unmapped, so the program may look at one after its block is gone.
+  static_assert(sizeof(RecordSlot) == sizeof(unsigned long));
+  static constexpr unsigned long noRecord = 0;
+  const PointerAccess access(pointer, base, how);
   const Block block = blockAt(access.base);
-  if (!block && (how & __heapwarden_how_fixed_base))
-    return {0, unlimited};
-  // A base that moves may reach the heap later on.
+  const __heapwarden_window window = windowFor(access, block, site, thisCaller());
   if (!block)
-    return windowOver(roundDown(std::min(access.base, access.pointer), pageSize),
-                      std::max(access.base, access.pointer) | (pageSize - 1));
-  if (access.fits(block)) [[likely]]
-    return windowOver(block.user - access.offset(),
-                      block.user + block.size - access.size() - access.offset());
-  return {-judgeMisfit(access.pointer, access.base, how, site, thisCaller()), 0};
+    return {window, &noRecord, noRecord};
+  return {window, reinterpret_cast<const unsigned long *>(block.slot), block.record.word};
 }

@@ -69,6 +69,12 @@ static void releasesInLoops(void) {
     if (i == 5)
       free(p);
   }
+  char *shrinking = calloc(40, 1);
+  for (int i = 0; i < ten - 8; i++) {
+    sink += shrinking[39];
+    // CHECK-DAG: :[[@LINE-1]]: error: read of 1 byte{{.*}}[overrun]
+    KEEP(shrinking = realloc(shrinking, 39));
+  }
 }
 
 __attribute__((no_sanitize("address"))) static int optsOut(char *p) { return p[ten]; }
@@ -78,5 +84,5 @@ int main(void) {
   members();
   releasesInLoops();
   sink = optsOut(KEEP(malloc(10)));
-  // CHECK: 10 findings
+  // CHECK: 11 findings
 }

@@ -28,4 +28,7 @@ void forms(int *p, Pair *pair, std::vector<int> &v, int i) {
 void loops(int *p, int n) {
   for (int i = 0; i < n; ++i) p[i] = 0;
   // CHECK: { struct __heapwarden_window __heapwarden_w0 = {0, 0}; for ({{.*}}, p, 0x407, "{{.*}}", &__heapwarden_w0)) = 0; }
+  while (p[n]) release();
+  // CHECK: { struct __heapwarden_watch __heapwarden_w1 = {{.*}}; while ({{.*}}, p, 0x402, "{{.*}}", &__heapwarden_w1))) release(); }
+
 }

@@ -1,5 +1,7 @@
 #include "tool/rewrite/bounds_hooks.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <heapwarden/access_abi.h>
 
 using llvm::StringRef;
@@ -14,20 +16,31 @@ static_assert(__heapwarden_how_has_base == 2 && __heapwarden_how_fixed_base == 4
 // An object whose size the compiler can see needs no call, so it can stay in registers.
 constexpr StringRef checks = R"(
 struct __heapwarden_window { $SIZE __shift, __limit; };
+struct __heapwarden_watch { struct __heapwarden_window __window; const $SIZE *__record; $SIZE __seen; };
 $PURE void *__heapwarden_access($POINTER, $POINTER, $SIZE, const char *) $UNREAD_FIRST $UNREAD_SECOND;
 $PURE struct __heapwarden_window __heapwarden_refill($POINTER, $POINTER, $SIZE, const char *) $UNREAD_FIRST $UNREAD_SECOND;
+$PURE struct __heapwarden_watch __heapwarden_rewatch($POINTER, $POINTER, $SIZE, const char *) $UNREAD_FIRST $UNREAD_SECOND;
 $FUNCTION int __heapwarden_fits($POINTER __p, $SIZE __how) {
   return __builtin_object_size((const void *)__p, 2) > (__how >> 32) + (__how >> 8 & 0xffffff) - 1;
 }
 $FUNCTION void *__heapwarden_check($POINTER __p, $ACCESS) {
   return __heapwarden_fits(__p, __how) ? (void *)__p : __heapwarden_access(__p, __base, __how, __site);
 }
+$FUNCTION int __heapwarden_covers(const struct __heapwarden_window *__w, $POINTER __p, $POINTER __base, $SIZE __how) {
+  return ($SIZE)__p + __w->__shift < __w->__limit && ((__how & 6) != 2 || ($SIZE)__base + __w->__shift < __w->__limit);
+}
 $FUNCTION void *__heapwarden_check_in($POINTER __p, $ACCESS, struct __heapwarden_window *__w) {
-  if (__heapwarden_fits(__p, __how) || __builtin_expect(($SIZE)__p + __w->__shift < __w->__limit &&
-      ((__how & 6) != 2 || ($SIZE)__base + __w->__shift < __w->__limit), 1))
+  if (__heapwarden_fits(__p, __how) || __builtin_expect(__heapwarden_covers(__w, __p, __base, __how), 1))
     return (void *)__p;
   *__w = __heapwarden_refill(__p, __base, __how, __site);
   return __w->__limit ? (void *)__p : (void *)-__w->__shift;
+}
+$FUNCTION void *$CHECK_WATCHING($POINTER __p, $ACCESS, struct __heapwarden_watch *__w) {
+  if (__heapwarden_fits(__p, __how) ||
+      __builtin_expect(__heapwarden_covers(&__w->__window, __p, __base, __how) && *__w->__record == __w->__seen, 1))
+    return (void *)__p;
+  *__w = __heapwarden_rewatch(__p, __base, __how, __site);
+  return __w->__window.__limit ? (void *)__p : (void *)-__w->__window.__shift;
 }
 )";
 
@@ -40,7 +53,7 @@ template <class Type> struct __heapwarden_whole<Type, char[sizeof(Type) != 0]> {
 template <class Type> $TEMPLATE Type *__heapwarden_at(Type *__p, $ACCESS) $NOEXCEPT {
   return $CONSTANT ? __p : (Type *)::$CHECK(($POINTER)__p, __base, __how & 8 ? __how | __heapwarden_whole<Type>::__bits : __how, __site);
 }
-template <class Type> $TEMPLATE Type *__heapwarden_at(Type *__p, $ACCESS, __heapwarden_window *__w) $NOEXCEPT {
+template <class Type, class Window> $TEMPLATE Type *__heapwarden_at(Type *__p, $ACCESS, Window *__w) $NOEXCEPT {
   return $CONSTANT ? __p : (Type *)::__heapwarden_check_in(__p, __base, __how & 8 ? __how | __heapwarden_whole<Type>::__bits : __how, __site, __w);
 }
 )";
@@ -71,10 +84,16 @@ StringRef uncachedCheck(const Dialect &dialect) {
   return dialect.optimizes ? "__heapwarden_check" : "__heapwarden_access";
 }
 
+/// C++ overloads one name, for the sake of its template.
+StringRef cachedCheck(const Dialect &dialect, bool isWatchful) {
+  return isWatchful && !dialect.isCxx ? "__heapwarden_check_watching" : "__heapwarden_check_in";
+}
+
 void useHooks(Unit &unit, StringRef text) {
   if (unit.prelude.isFirstUse(text.take_front(100)))
     unit.prelude.addBefore(expand(text, {{"POINTER", "const volatile void *"},
                                          {"ACCESS", "$POINTER __base, $SIZE __how, $SITE"},
+                                         {"CHECK_WATCHING", cachedCheck(unit.dialect, true).str()},
                                          {"CHECK", uncachedCheck(unit.dialect).str()}}));
 }
 
@@ -110,8 +129,8 @@ std::pair<std::string, std::string> hookCall(Unit &unit, const AccessSite &site,
                             howAndSite(unit, site) +
                             (site.window.empty() ? ")" : ", &" + site.window + ")");
   if (!unit.dialect.isCxx) {
-    const StringRef hook =
-        site.window.empty() ? uncachedCheck(unit.dialect) : "__heapwarden_check_in";
+    const StringRef hook = site.window.empty() ? uncachedCheck(unit.dialect)
+                                               : cachedCheck(unit.dialect, site.windowIsWatchful);
     return {"((__typeof__(" + sample() + "))" + hook.str() + "(", after + ")"};
   }
   if (site.keepsTypeByCast)
@@ -157,11 +176,13 @@ void hookUnknownOperand(Unit &unit, TokenRange variable, UnknownOperand kind,
                   ", " + howAndSite(unit, site) + ")");
 }
 
-void declareWindows(Unit &unit, TokenRange loop, llvm::ArrayRef<std::string> windows) {
-  std::string declaration = "{ struct __heapwarden_window ";
-  for (const std::string &window : windows)
-    declaration += window + (&window == &windows.back() ? " = {0, 0}; " : " = {0, 0}, ");
-  unit.edits.wrap(loop, Layer::Statement, declaration, " }");
+void declareWindows(Unit &unit, TokenRange loop, llvm::ArrayRef<std::string> windows,
+                    bool areWatchful) {
+  const std::string type = areWatchful ? "__heapwarden_watch " : "__heapwarden_window ";
+  const std::string null = unit.dialect.hasConstexpr() ? "nullptr" : "0";
+  const std::string empty = areWatchful ? " = {{0, 0}, " + null + ", 0}" : " = {0, 0}";
+  unit.edits.wrap(loop, Layer::Statement,
+                  "{ struct " + type + llvm::join(windows, empty + ", ") + empty + "; ", " }");
 }
 
 } // namespace heapwarden

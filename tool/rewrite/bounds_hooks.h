@@ -33,6 +33,7 @@ struct AccessSite {
   bool baseIsFixed = false;
   /// The name of the loop's variable that caches the bounds, or empty.
   std::string window = {};
+  bool windowIsWatchful = false;
   /// The pointee has attributes, which a template's deduction would drop.
   bool keepsTypeByCast = false;
 };
@@ -53,6 +54,7 @@ void hookUnknownOperand(Unit &unit, TokenRange variable, UnknownOperand kind,
                         const AccessSite &site);
 
 /// Declares the windows that the loop's accesses name.
-void declareWindows(Unit &unit, TokenRange loop, llvm::ArrayRef<std::string> windows);
+void declareWindows(Unit &unit, TokenRange loop, llvm::ArrayRef<std::string> windows,
+                    bool areWatchful);
 
 } // namespace heapwarden

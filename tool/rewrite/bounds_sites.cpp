@@ -115,6 +115,7 @@ BoundsFinder::Scope BoundsFinder::scopeOf(const FunctionDecl &function) {
 void BoundsFinder::visit(const Stmt &statement, const FunctionDecl *function) {
   if (!function || function->isConsteval())
     return;
+  current = function;
   scope = scopeOf(*function);
   if (scope.optsOut)
     return;
@@ -124,7 +125,7 @@ void BoundsFinder::visit(const Stmt &statement, const FunctionDecl *function) {
                               [](StringRef text) { return text.contains(" atomic"); }))
       atomicUntil = std::max(atomicUntil, range->last);
   } else if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement)) {
-    loops.enter(statement);
+    loops.enter(statement, *function);
   }
   // This claims the hook before the operand's own conversion is visited.
   if (const auto masked = maskedRead(statement, context))
@@ -185,6 +186,9 @@ void BoundsFinder::followMember(const MemberExpr &member, Access access) {
     return;
   if (!outermost->isArrow())
     return follow(*outermost->getBase(), access);
+  // A pragma may give each thread its own copy of a member, but only under the member's own name.
+  if (scope.hasParallelPragmas && isa<CXXThisExpr>(outermost->getBase()->IgnoreParenImpCasts()))
+    return;
   if (!outermost->isImplicitAccess())
     return checkPointer(*outermost->getBase(), access, locator.at(member.getMemberLoc()));
   const auto range = locator.range(&member);
@@ -192,7 +196,7 @@ void BoundsFinder::followMember(const MemberExpr &member, Access access) {
   if (!range || access.use == Use::Bind)
     return;
   if (const auto site =
-          makeSite(member, range->last, self->getType()->getPointeeType(), access, nullptr))
+          makeSite(*self, range->last, self->getType()->getPointeeType(), access, nullptr))
     hookImplicitThis(unit, *range, *site);
 }
 
@@ -317,7 +321,9 @@ std::optional<AccessSite> BoundsFinder::makeSite(const Expr &wrapped, TokenIndex
     return std::nullopt;
   if ((scope.namesMemberTemplates && pointee->isDependentType()) || !claim(wrapped, token))
     return std::nullopt;
-  loops.addWindow(site, site.base.empty() ? nullptr : base);
+  const bool wrapsPointer = !context.hasSameUnqualifiedType(wrapped.getType(), pointee);
+  const Expr *anchor = wrapsPointer ? wrapped.IgnoreParenCasts() : nullptr;
+  loops.addWindow(site, site.base.empty() ? anchor : base, *current);
   return site;
 }
 

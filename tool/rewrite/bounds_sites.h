@@ -47,6 +47,7 @@ private:
                                      const clang::Expr *base, llvm::StringRef baseSuffix = "");
 
   Loops loops;
+  const clang::FunctionDecl *current = nullptr;
   Scope scope;
   llvm::DenseMap<const clang::FunctionDecl *, Scope> scopes;
   llvm::DenseSet<std::pair<const clang::Expr *, TokenIndex>> hooked;

@@ -8,8 +8,6 @@ namespace heapwarden {
 namespace {
 
 constexpr StringRef rangeChecks = R"(
-struct _IO_FILE;
-struct tm;
 $PURE $SIZE __heapwarden_reads($WHERE, const void *, $SIZE) $UNREAD_THIRD;
 $PURE $SIZE __heapwarden_writes($WHERE, const void *, $SIZE) $UNREAD_THIRD;
 $PURE int __heapwarden_searched($WHERE, const void *, const void *, int);
@@ -72,6 +70,8 @@ void defineWrapper(Unit &unit, const LibraryCall &call, const std::string &name,
   std::string parameters = "$SITE";
   llvm::SmallVector<std::string> names;
   for (const StringRef type : llvm::split(wrapper.parameters, ", ")) {
+    if (const size_t tag = type.find("struct"); tag != StringRef::npos)
+      unit.prelude.addBefore(("\n" + type.substr(tag).rtrim("* ") + ";").str());
     names.push_back({'_', '_', static_cast<char>('a' + names.size())});
     parameters += ", " + type.str() + " " + names.back();
   }

@@ -13,6 +13,7 @@ namespace {
 
 /// More windows than this cost more in stack and set-up than they save.
 constexpr size_t mostWindows = 48;
+constexpr size_t mostWatchfulWindows = 16;
 constexpr unsigned deepestCallee = 4;
 
 /// Whether a jump from outside could pass over the windows' declaration.
@@ -60,6 +61,14 @@ const Decl *changedVariable(const Stmt &node) {
   return variable ? variable->getDecl() : nullptr;
 }
 
+/// Windows would multiply the stack that a deep recursion takes.
+bool recurses(const Stmt &loop, const FunctionDecl &function) {
+  return containsNode(loop, [&](const Stmt &node) {
+    const auto *call = dyn_cast<CallExpr>(&node);
+    return call && declaresSameEntity(call->getDirectCallee(), &function);
+  });
+}
+
 } // namespace
 
 bool Loops::callMayRelease(const CallExpr &call, unsigned depth) {
@@ -95,14 +104,17 @@ bool Loops::mayRelease(const Stmt &statement, unsigned depth) {
   });
 }
 
-void Loops::enter(const Stmt &loop) {
+void Loops::enter(const Stmt &loop, const FunctionDecl &function) {
   auto range = locator.range(&loop);
-  if (!unit.dialect.optimizes || !range || (current && current->contains(range->first)))
+  if (!unit.dialect.optimizes || !range)
+    return;
+  leaveLoopsBefore(range->first);
+  if (!open.empty() && !open.back().isWatchful)
     return;
   // A pragma such as `unroll` must stay next to its loop.
   if (!unit.tokens.pragmasIn({range->first, range->first}).empty() ||
-      unit.tokens.is(range->first - 1, tok::r_square) || mayRelease(loop, 0) ||
-      hasEntryByJump(loop))
+      unit.tokens.is(range->first - 1, tok::r_square) || hasEntryByJump(loop) ||
+      recurses(loop, function))
     return;
   if (!unit.tokens.is(range->last, tok::semi) && unit.tokens.is(range->last + 1, tok::semi))
     ++range->last;
@@ -110,9 +122,8 @@ void Loops::enter(const Stmt &loop) {
   if (!unit.tokens.is(range->last, tok::semi, tok::r_brace))
     return;
 
-  finish();
-  current = range;
-  containsNode(loop, [&](const Stmt &node) {
+  open.push_back({*range, &function, mayRelease(loop, 0)});
+  containsNode(loop, [&changed = open.back().changed](const Stmt &node) {
     if (const auto *declarations = dyn_cast<DeclStmt>(&node))
       changed.insert(declarations->decl_begin(), declarations->decl_end());
     else if (const Decl *variable = changedVariable(node))
@@ -121,27 +132,35 @@ void Loops::enter(const Stmt &loop) {
   });
 }
 
-bool Loops::isFixed(const Expr &base) const {
-  const auto *reference = dyn_cast<DeclRefExpr>(&base);
+bool Loops::Loop::keepsFixed(const Expr &pointer) const {
+  const auto *reference = dyn_cast<DeclRefExpr>(&pointer);
   const auto *variable = reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
-  return isa<CXXThisExpr>(base) ||
+  return isa<CXXThisExpr>(pointer) ||
          (variable && variable->hasLocalStorage() && variable->getType()->isPointerType() &&
           !changed.contains(variable));
 }
 
-void Loops::addWindow(AccessSite &site, const Expr *base) {
-  if (!current || !current->contains(site.token) || windows.size() == mostWindows)
+void Loops::addWindow(AccessSite &site, const Expr *anchor, const FunctionDecl &function) {
+  leaveLoopsBefore(site.token);
+  if (open.empty() || open.back().function != &function || !open.back().range.contains(site.token))
     return;
-  site.window = windows.emplace_back("__heapwarden_w" + std::to_string(windows.size()));
-  site.baseIsFixed = base && isFixed(*base);
+  Loop &loop = open.back();
+  const bool isFixed = anchor && loop.keepsFixed(*anchor);
+  // A pointer that is loaded anew mostly leads to another block.
+  const bool roams = anchor && site.base.empty() && !isFixed && !isa<UnaryOperator>(anchor);
+  if (loop.isWatchful ? roams || loop.windows.size() == mostWatchfulWindows
+                      : loop.windows.size() == mostWindows)
+    return;
+  site.window = loop.windows.emplace_back("__heapwarden_w" + std::to_string(windowCount++));
+  site.windowIsWatchful = loop.isWatchful;
+  // A callee may change a variable whose address was taken before the loop.
+  site.baseIsFixed = isFixed && !loop.isWatchful;
 }
 
-void Loops::finish() {
-  if (current && !windows.empty())
-    declareWindows(unit, *current, windows);
-  current.reset();
-  windows.clear();
-  changed.clear();
+void Loops::leaveLoopsBefore(TokenIndex token) {
+  for (; !open.empty() && open.back().range.last < token; open.pop_back())
+    if (!open.back().windows.empty())
+      declareWindows(unit, open.back().range, open.back().windows, open.back().isWatchful);
 }
 
 } // namespace heapwarden

@@ -1,7 +1,8 @@
-// Finds the loops in which --bounds may cache a block's bounds: those that release no memory.
+// Decides where --bounds caches a block's bounds in a window, which is a variable around a loop.
 //
 // A window that has gone stale can hide a fault, but cannot invent one, since an access outside its
-// window is always looked up afresh.
+// window is always looked up afresh. In a loop that may release memory, it is a watchful window,
+// which also compares the block's record with what that was.
 #pragma once
 
 #include "tool/rewrite/ast_walk.h"
@@ -16,23 +17,34 @@ class Loops {
 public:
   Loops(Unit &unit, const Locator &locator) : unit(unit), locator(locator) {}
 
-  /// Takes loops in the order of the text. The outermost one that qualifies holds the windows.
-  void enter(const clang::Stmt &loop);
-  /// Gives the site a window of its own if it is in such a loop. `base` may be null.
-  void addWindow(AccessSite &site, const clang::Expr *base);
-  void finish();
+  /// Takes loops and sites in the order of the text.
+  void enter(const clang::Stmt &loop, const clang::FunctionDecl &function);
+  /// Gives the site a window of its own where that pays. `anchor` is its base, or else the pointer
+  /// that it dereferences, or null.
+  void addWindow(AccessSite &site, const clang::Expr *anchor, const clang::FunctionDecl &function);
+  void finish() { leaveLoopsBefore(unit.tokens.end()); }
 
 private:
+  struct Loop {
+    TokenRange range;
+    const clang::FunctionDecl *function;
+    bool isWatchful;
+    std::vector<std::string> windows = {};
+    /// The variables that it declares, assigns or takes the address of.
+    llvm::SmallPtrSet<const clang::Decl *, 8> changed = {};
+
+    bool keepsFixed(const clang::Expr &pointer) const;
+  };
+
   bool mayRelease(const clang::Stmt &statement, unsigned depth);
   bool callMayRelease(const clang::CallExpr &call, unsigned depth);
-  bool isFixed(const clang::Expr &base) const;
+  void leaveLoopsBefore(TokenIndex token);
 
   Unit &unit;
   const Locator &locator;
-  std::optional<TokenRange> current;
-  std::vector<std::string> windows;
-  /// The variables that the current loop declares, assigns or takes the address of.
-  llvm::SmallPtrSet<const clang::Decl *, 16> changed;
+  /// Outermost first. A loop that releases nothing also holds the windows of the loops within it.
+  std::vector<Loop> open;
+  unsigned windowCount = 0;
   llvm::DenseMap<const clang::FunctionDecl *, bool> releasingFunctions;
 };
 

@@ -86,4 +86,16 @@ HEAPWARDEN_HOOK struct __heapwarden_window __heapwarden_refill(const volatile vo
                                                                unsigned long __how,
                                                                const char *__site);
 
+/* A window for a loop that may release memory. It holds while `*record == seen`. */
+struct __heapwarden_watch {
+  struct __heapwarden_window __window;
+  const unsigned long *__record;
+  unsigned long __seen;
+};
+
+HEAPWARDEN_HOOK struct __heapwarden_watch __heapwarden_rewatch(const volatile void *__pointer,
+                                                               const volatile void *__base,
+                                                               unsigned long __how,
+                                                               const char *__site);
+
 #endif
