@@ -2,7 +2,7 @@
 #   os < heap < stack < finding < check < leak < entry
 add_library(heapwarden-core OBJECT
   os/lock.cpp os/memory_map.cpp os/options.cpp os/own_memory.cpp os/peek.cpp os/run_quietly.cpp
-  os/signal_stack.cpp os/stopped_threads.cpp os/text.cpp
+  os/signal_stack.cpp os/stopped_threads.cpp os/text.cpp os/thread_descriptor.cpp
   heap/large.cpp heap/mappings.cpp heap/page_heap.cpp heap/page_map.cpp heap/runs.cpp
   heap/slot_cache.cpp heap/span.cpp
   stack/depot.cpp stack/event.cpp stack/frame_facts.cpp stack/frame_rules.cpp stack/modules.cpp
@@ -16,7 +16,7 @@ add_library(heapwarden-core OBJECT
   leak/touched_memory.cpp
   entry/bounds.cpp entry/describe.cpp entry/exec.cpp entry/hooks.cpp entry/leak_checks.cpp
   entry/library_calls.cpp entry/malloc.cpp entry/operators.cpp entry/printing.cpp entry/process.cpp
-  entry/signals.cpp entry/statistics.cpp
+  entry/signal_masks.cpp entry/signals.cpp entry/statistics.cpp
 )
 
 add_library(heapwarden-runtime SHARED $<TARGET_OBJECTS:heapwarden-core> os/linkage_shared.cpp

@@ -24,4 +24,23 @@ void reportAccess(Block block, const BadAccess &bad, Frame from) {
   report(finding);
 }
 
+void explainWildPointer(const ucontext_t &context) {
+  const Unwinder unwinder(context);
+  if (std::ranges::none_of(unwinder.registers, isReleasedPattern))
+    return;
+  // The pointer to the released block may still be in a register too.
+  const auto *stale = std::ranges::find_if(unwinder.registers, [](Address value) {
+    const Block block = blockAt(value);
+    return block.state() == State::Released && block.bytes().contains(value);
+  });
+  const Block block = stale != std::end(unwinder.registers) ? blockAt(*stale) : Block();
+  if (block.record[Record::reported] || (!block && hasReported(Kind::UseAfterFree)))
+    return;
+  Finding finding(Kind::UseAfterFree, block);
+  finding.accessed = &eventAt(*resolveStack(unwinder.frame(), nullptr).stack, {});
+  finding.addWord("access", "read");
+  finding.addWord("seen_by", "released-pattern");
+  report(finding);
+}
+
 } // namespace heapwarden

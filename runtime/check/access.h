@@ -35,4 +35,12 @@ struct BadAccess {
 /// `from` is thisCaller().frame() in the function that the program called.
 void reportAccess(Block block, const BadAccess &bad, Frame from);
 
+/// Whether a pointer was read from a released block, and perhaps had a member's offset added.
+constexpr bool isReleasedPattern(Address pointer) {
+  return pointer - eightOf(releasedByte) + pageSize < 2 * pageSize;
+}
+
+/// For a fault at an impossible address: reports a use after free if that address is the pattern.
+void explainWildPointer(const ucontext_t &context);
+
 } // namespace heapwarden

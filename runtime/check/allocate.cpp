@@ -7,6 +7,7 @@
 #include "runtime/heap/large.h"
 #include "runtime/heap/mappings.h"
 #include "runtime/os/options.h"
+#include "runtime/os/scrub.h"
 
 #include <cerrno>
 
@@ -76,9 +77,7 @@ void *allocateFromHost(size_t size, size_t alignment, Form form) {
   return block && form == __heapwarden_form_calloc ? memset(block, 0, size) : block;
 }
 
-} // namespace
-
-void *allocateFor(Event &origin, size_t size, size_t alignment) {
+[[gnu::noinline]] void *placeAndOpen(Event &origin, size_t size, size_t alignment) {
   alignment = std::max(alignment, Chunk::alignment);
   Placed placed;
   if (size < impossibleSize && alignment < impossibleSize) {
@@ -112,6 +111,16 @@ void *allocateFor(Event &origin, size_t size, size_t alignment) {
   if (origin.isYoung)
     age(origin);
   return pointerTo(block.user);
+}
+
+} // namespace
+
+void *allocateFor(Event &origin, size_t size, size_t alignment) {
+  const bool isYoung = origin.isYoung;
+  void *block = placeAndOpen(origin, size, alignment);
+  if (isYoung)
+    scrubDeadFrames();
+  return block;
 }
 
 void *allocateInGeneral(size_t size, size_t alignment, Form form, Caller caller) {

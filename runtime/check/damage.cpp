@@ -2,6 +2,7 @@
 
 #include "runtime/check/guard_pages.h"
 #include "runtime/finding/finding.h"
+#include "runtime/os/pages.h"
 
 namespace heapwarden {
 namespace {
@@ -28,8 +29,14 @@ Address firstDamageInPad(const Block &block) {
   return addressOf(found) == pad.end ? 0 : addressOf(found);
 }
 
+/// The program may protect the pages of a page-aligned block, or keep them from a forked child.
+bool isOutOfReach(const Block &block) {
+  return block.user % pageSize == 0 && block.span->kind != SpanKind::Run &&
+         !(isReadable(block.user) && isReadable(block.chunk().end - 1));
+}
+
 bool isIntact(const Block &block) {
-  if (!block || block.span->sealed)
+  if (!block || block.span->sealed || isOutOfReach(block))
     return true;
   if (!block.record.inUse())
     return block.chunk().releasedIsIntact();
@@ -151,8 +158,26 @@ void repairTrampled(Block block, Side side) {
   }
 }
 
+/// A write to a member of the element past the end can clear the guard bytes, and land in the next
+/// header. One that comes back from that chunk's own data nearly always hits its front guard.
+bool reportLeapInto(const Block &damaged) {
+  constexpr size_t longestLeap = 64;
+  const Evidence evidence(damaged);
+  const Address landing = evidence.inHead();
+  const Block before = neighbourOf(damaged, Side::Before);
+  if (!landing || evidence.justBeforeData() || evidence.inTail() || !before.record.inUse() ||
+      landing - before.bytes().end > longestLeap)
+    return false;
+  if (!before.record[Record::reported] && !(Evidence(before).inTail() && inspect(before)))
+    reportDamage(Kind::Overrun, before, landing);
+  repair(damaged);
+  return true;
+}
+
 [[gnu::cold]] void investigate(const Block &damaged) {
   const Block culprit = culpritFor(damaged);
+  if (culprit.user == damaged.user && reportLeapInto(damaged))
+    return;
   accuse(culprit);
   repairTrampled(culprit, Side::After);
   if (Evidence(culprit).justBeforeData())

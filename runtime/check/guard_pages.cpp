@@ -23,6 +23,8 @@ constexpr size_t bytesPerGrant = 64 * kibibyte;
 constexpr size_t largestFenced = 32 * mebibyte;
 /// Each live one costs a page and two kernel mappings. The second half is for the user's lines.
 constexpr size_t mostFenced = 2048;
+/// A stack's later blocks get guard pages only while most of the budget is unspent.
+constexpr uint32_t firstBlocks = 4;
 constexpr size_t mostWatched = 16384;
 
 constinit bool enabled = false;
@@ -39,10 +41,11 @@ constinit thread_local SteppedWrite stepped;
 constexpr greg_t trapFlag = 0x100;
 constexpr greg_t writeFault = 2;
 
-bool spend(uint64_t grants) {
+/// Spends the grants if that leaves at least `reserve`.
+bool spend(uint64_t grants, uint64_t reserve) {
   const uint64_t now = microsecondsNow() + firstGrants * microsecondsPerGrant;
   const uint64_t from = std::max(spentUntil.load(), now - firstGrants * microsecondsPerGrant);
-  if (from + grants * microsecondsPerGrant > now)
+  if (from + (grants + reserve) * microsecondsPerGrant > now)
     return false;
   spentUntil = from + grants * microsecondsPerGrant;
   return true;
@@ -73,9 +76,13 @@ bool grantGuardPage(const Event &origin, size_t size) {
     return false;
   if (isWatched(origin))
     return mappingTotals().fencedCount < mostWatched;
-  const size_t most = origin.stack->root->isUsersLine ? mostFenced : mostFenced / 2;
-  return origin.youngBlocks < options.guardPages && size <= largestFenced &&
-         mappingTotals().fencedCount < most && spend(1 + size / bytesPerGrant);
+  const bool isFirst = origin.youngBlocks < firstBlocks;
+  const size_t most = !isFirst                          ? mostFenced / 8
+                      : origin.stack->root->isUsersLine ? mostFenced
+                                                        : mostFenced / 2;
+  return origin.youngBlocks < options.guardPages &&
+         size <= (isFirst ? largestFenced : bytesPerGrant) && mappingTotals().fencedCount < most &&
+         spend(1 + size / bytesPerGrant, isFirst ? 0 : firstGrants * 3 / 4);
 }
 
 void startWatching(Span &span) {

@@ -3,6 +3,7 @@
 #include "runtime/check/expressions.h"
 #include "runtime/check/host_allocator.h"
 #include "runtime/check/pool_objects.h"
+#include "runtime/os/scrub.h"
 
 namespace heapwarden {
 namespace {
@@ -17,6 +18,16 @@ bool fillsBlock(const Block &block, Address pointer, const Action &action) {
     return elementBytes && block.size % elementBytes == 0;
   return offset >= sizeof(size_t) && offset <= block.size && std::has_single_bit(offset) &&
          pointerTo<size_t>(pointer)[-1] * elementBytes == block.size - offset;
+}
+
+/// An operator new that adds a header, or rounds the size up, still makes a block for each object.
+/// Such a block is named after its object in reports, but is judged as a pool.
+bool isOnlyObjectIn(const Block &block, Address pointer, const Action &action) {
+  constexpr size_t mostOverhead = 128;
+  const size_t offset = pointer - block.user;
+  return offset <= std::min(mostOverhead, block.size) &&
+         (action.form() == __heapwarden_form_new_array ||
+          block.size - offset - action.typeSize() < mostOverhead);
 }
 
 void refine(const Block &block, const Action &action) {
@@ -43,13 +54,7 @@ void notePlacement(const Block &block, Address pointer, const Action &action) {
     distrustType(block);
 }
 
-} // namespace
-
-void noteMadeInGeneral(Address pointer, const char *site, const char *type, uint64_t traits,
-                       Caller caller) {
-  if (!pointer)
-    return;
-  const Action action{site, type, traits};
+[[gnu::noinline]] void tie(Address pointer, const Action &action, Caller caller) {
   const Block block = blockAt(pointer);
   if (action.form() == __heapwarden_form_placement_new)
     return notePlacement(block, pointer, action);
@@ -63,14 +68,27 @@ void noteMadeInGeneral(Address pointer, const char *site, const char *type, uint
       refine(block, action);
     return;
   }
-  const bool isFreeToClaim =
-      origin && !block.record[Record::holdsPool] &&
-      (!origin->isNewExpression() || block.state() != State::Live ||
-       (origin->family == family && origin->action.typeSize() == action.typeSize()));
+  const bool isFreeToClaim = origin && !block.record[Record::holdsPool] &&
+                             (!origin->isNewExpression() || block.state() != State::Live ||
+                              (origin->family == family && origin->action.type == action.type));
   if (isFreeToClaim && fillsBlock(block, pointer, action))
     return refine(block, action.withCountBytes(pointer - block.user));
-  distrustType(block);
+  if (isFreeToClaim && !origin->isNewExpression() && isOnlyObjectIn(block, pointer, action))
+    refine(block, action);
+  distrustType(blockAt(pointer));
   rememberPoolObject(pointer, ThreadLease().eventOf(caller, action));
+}
+
+} // namespace
+
+void noteMadeInGeneral(Address pointer, const char *site, const char *type, uint64_t traits,
+                       Caller caller) {
+  if (!pointer)
+    return;
+  const bool isYoung = blockAt(pointer).record[Record::notable];
+  tie(pointer, {site, type, traits}, caller);
+  if (isYoung)
+    scrubDeadFrames();
 }
 
 } // namespace heapwarden

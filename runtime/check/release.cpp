@@ -68,13 +68,16 @@ bool judge(const ReleaseCall &call, Event &event) {
   }
   if (!isWhole && family == Family::NewArray) {
     // Only a delete[] that expects no count passes on the address of the first element.
-    reportWrongType(block, event, "array-through-base");
+    reportWrongType(block, origin, event, "array-through-base");
   } else if (!isWhole || origin.served != family) {
     // Where the expressions agree, the fault lies in the operators beneath them.
     if (origin.family != event.family)
       reportMismatch(block, call.pointer, origin, event);
     else
       reportMismatch(block, call.pointer, *origin.call, call.ownEvent());
+  } else if (event.action.has(__heapwarden_has_virtual_destructor)) {
+    // For `::delete base`, compilers pass the size and alignment of the base.
+    return true;
   } else if (family != Family::Malloc && call.alignment != origin.call->action.alignment()) {
     reportWrongAlignment(block, event, call.alignment);
   } else if (call.size != noSize && call.size != block.size) {

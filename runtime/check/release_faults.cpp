@@ -1,5 +1,6 @@
 #include "runtime/check/release_faults.h"
 
+#include "runtime/check/access.h"
 #include "runtime/finding/finding.h"
 #include "runtime/finding/region.h"
 #include "runtime/os/peek.h"
@@ -33,6 +34,12 @@ size_t objectsIn(const Block &block) {
   return arrayShapeOf(block).value_or(ArrayShape{0, 1}).elements;
 }
 
+void setOrigin(Finding &finding, const Block &block, Event &origin) {
+  finding.allocated = &origin;
+  if (!block && origin.family == Family::New)
+    finding.add("bytes", static_cast<int64_t>(origin.action.typeSize()));
+}
+
 void reportSkipping(Finding &finding, const Block &block, Event &release,
                     size_t destructorsSkipped) {
   finding.released = &release;
@@ -41,6 +48,17 @@ void reportSkipping(Finding &finding, const Block &block, Event &release,
   const uint32_t id = report(finding);
   if (destructorsSkipped && block)
     blameForMembers(block.bytes(), id);
+}
+
+/// The pointer was read from a released block, whose contents are gone.
+void reportReleaseOfPattern(Event &release) {
+  if (hasReported(Kind::UseAfterFree) || hasReported(Kind::DoubleFree))
+    return;
+  Finding finding(Kind::UseAfterFree);
+  finding.accessed = &release;
+  finding.addWord("access", "read");
+  finding.addWord("seen_by", "released-pattern");
+  report(finding);
 }
 
 Finding wrongType(const Block &block, const char *cause) {
@@ -52,10 +70,11 @@ Finding wrongType(const Block &block, const char *cause) {
 } // namespace
 
 void reportReleaseOfNoBlock(const Block &block, Address pointer, Event &release) {
+  if (isReleasedPattern(pointer))
+    return reportReleaseOfPattern(release);
   // A delete-expression's operand may be a base inside the object, or follow an array count.
   const bool isSecond = block && (pointer == block.user || release.family != Family::Malloc);
-  Finding finding = block ? Finding(isSecond ? Kind::DoubleFree : Kind::InvalidFree, block)
-                          : Finding(Kind::InvalidFree);
+  Finding finding(isSecond ? Kind::DoubleFree : Kind::InvalidFree, block);
   finding.released = &release;
   if (block && !isSecond) {
     finding.add("offset", static_cast<int64_t>(pointer - block.user));
@@ -74,6 +93,7 @@ void reportReleaseInside(const Block &block, Address pointer, Event &release) {
   const Event &origin = originOf(block);
   const bool isBase = origin.family == Family::New && release.family == Family::New &&
                       origin.action.has(__heapwarden_is_class) &&
+                      !origin.action.has(__heapwarden_has_no_base) &&
                       release.action.has(__heapwarden_is_class) && block.bytes().contains(pointer);
   Finding finding = isBase ? wrongType(block, "second-base") : Finding(Kind::InvalidFree, block);
   finding.released = &release;
@@ -84,9 +104,8 @@ void reportReleaseInside(const Block &block, Address pointer, Event &release) {
 }
 
 void reportMismatch(const Block &block, Address pointer, Event &origin, Event &release) {
-  Finding finding =
-      block ? Finding(Kind::MismatchedDealloc, block) : Finding(Kind::MismatchedDealloc);
-  finding.allocated = &origin;
+  Finding finding(Kind::MismatchedDealloc, block);
+  setOrigin(finding, block, origin);
   if (block && pointer != block.user)
     finding.add("offset", static_cast<int64_t>(pointer - block.user));
   const size_t objects = block && hasDestructor(origin) ? objectsIn(block) : 0;
@@ -94,9 +113,21 @@ void reportMismatch(const Block &block, Address pointer, Event &origin, Event &r
   reportSkipping(finding, block, release, objects - (objects && release.family == Family::New));
 }
 
-void reportWrongType(const Block &block, Event &release, const char *cause) {
+void reportWrongType(const Block &block, Event &origin, Event &release, const char *cause) {
   Finding finding = wrongType(block, cause);
-  reportSkipping(finding, block, release, hasDestructor(originOf(block)) ? objectsIn(block) : 0);
+  setOrigin(finding, block, origin);
+  reportSkipping(finding, block, release,
+                 !hasDestructor(origin) ? 0
+                 : block                ? objectsIn(block)
+                                        : 1);
+}
+
+void reportDamagedArrayCount(const Block &block) {
+  Finding finding(Kind::Underrun, block);
+  finding.add("offset", static_cast<int64_t>(originOf(block).action.countBytes() - sizeof(size_t)));
+  finding.addWord("access", "write");
+  finding.addWord("seen_by", "guard-bytes");
+  report(finding);
 }
 
 void reportWrongSize(const Block &block, Event &release, size_t size) {

@@ -17,8 +17,12 @@ namespace heapwarden {
                                   Event &release);
 
 /// `cause` is one of those in docs/records.md.
-[[gnu::cold]] void reportWrongType(const Block &block, Event &release, const char *cause);
+[[gnu::cold]] void reportWrongType(const Block &block, Event &origin, Event &release,
+                                   const char *cause);
 [[gnu::cold]] void reportWrongSize(const Block &block, Event &release, size_t size);
 [[gnu::cold]] void reportWrongAlignment(const Block &block, Event &release, size_t alignment);
+
+/// A write before an array's first element has changed the compiler's count.
+[[gnu::cold]] void reportDamagedArrayCount(const Block &block);
 
 } // namespace heapwarden

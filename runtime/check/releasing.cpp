@@ -1,9 +1,11 @@
 // Judging a delete-expression before any destructor runs or an array count is read. Whatever is in
 // doubt here is left to the release function, which sees what really becomes of the memory.
+#include "runtime/check/damage.h"
 #include "runtime/check/expressions.h"
 #include "runtime/check/pool_objects.h"
 #include "runtime/check/release.h"
 #include "runtime/check/release_faults.h"
+#include "runtime/finding/finding.h"
 
 #include <utility>
 
@@ -45,13 +47,18 @@ const char *wrongTypeCause(const Event &origin, const Event &release) {
   const bool isArray = release.family == Family::NewArray;
   if (has(release, __heapwarden_is_void))
     return "void";
-  if (!release.action.typeSize() || haveSameType(origin, release))
+  if (!release.action.typeSize())
+    return has(origin, __heapwarden_has_destructor) ? "incomplete" : nullptr;
+  if (haveSameType(origin, release))
     return nullptr;
   if (!isArray &&
       (has(release, __heapwarden_has_virtual_destructor) || has(release, __heapwarden_may_destroy)))
     return nullptr;
   const bool areClasses = has(origin, __heapwarden_is_class) && has(release, __heapwarden_is_class);
   const bool sizesDiffer = origin.action.typeSize() != release.action.typeSize();
+  // Code that was not rewritten may have put another type of the same size in its place.
+  if (!sizesDiffer && has(origin, __heapwarden_has_no_base))
+    return nullptr;
   if (!has(origin, __heapwarden_has_destructor) && !(areClasses && sizesDiffer))
     return nullptr;
   return isArray ? "array-through-base" : "base";
@@ -69,16 +76,41 @@ bool excuse(Address pointer, Event &release) {
   return true;
 }
 
+/// A slab's first object shares its address, and may never have been deleted.
+bool releasesSlab(const Block &block, const Event &object, const Event &release) {
+  const Event *slab = block ? &eventWithId(block.record[Record::origin]) : nullptr;
+  return slab && slab->signature == release.signature && slab->signature != object.signature;
+}
+
 bool judgePoolObject(Address pointer, Event &origin, Event &release) {
   if (origin.family == release.family) {
-    release.hasMatched = true;
-    return true;
+    // A pool's own code may well release an object's storage as raw bytes.
+    const char *cause = has(release, __heapwarden_is_class) && !reachesOurOperator(release)
+                            ? wrongTypeCause(origin, release)
+                            : nullptr;
+    if (cause)
+      reportWrongType({}, origin, release, cause);
+    else if (!release.hasMatched)
+      release.hasMatched = true;
+    return !cause || !expectsArrayCount(release);
   }
   if (!haveSameType(origin, release))
     return true;
   reportMismatch({}, pointer, origin, release);
   // With a count in play, the class's operator would be given an address that it never handed out.
   return !has(origin, __heapwarden_has_destructor);
+}
+
+/// The count stands right before the first element, in the place of a front guard.
+void checkArrayCount(const Block &block, Address firstElement) {
+  size_t &count = pointerTo<size_t>(firstElement)[-1];
+  const size_t elements = arrayShapeOf(block).value_or(ArrayShape{0, count}).elements;
+  if (count == elements)
+    return;
+  // A longer write has damaged the header too, and is reported for that.
+  if (!block.record[Record::reported] && !inspect(block))
+    reportDamagedArrayCount(block);
+  count = elements;
 }
 
 /// `pointer` is what the block's own new-expression returned.
@@ -92,9 +124,11 @@ bool judgeWholeObject(const Block &block, Address pointer, Event &origin, Event 
     return excuse(pointer, release);
   }
   if (const char *cause = wrongTypeCause(origin, release)) {
-    reportWrongType(block, release, cause);
+    reportWrongType(block, origin, release, cause);
     return excuse(pointer, release);
   }
+  if (origin.action.countBytes())
+    checkArrayCount(block, pointer);
   if (!release.hasMatched)
     release.hasMatched = true;
   announce(block, State::Releasing, release);
@@ -106,7 +140,7 @@ bool judgeStartOfBlock(const Block &block, Event &origin, Event &release) {
     // No allocator leaves room for a count before its own block.
     if (origin.served == Family::NewArray &&
         !(origin.isNewExpression() && origin.family == Family::New))
-      reportWrongType(block, release, "array-through-base");
+      reportWrongType(block, origin, release, "array-through-base");
     else
       reportMismatch(block, block.user, origin, release);
     return excuse(block.user, release);
@@ -132,7 +166,8 @@ int judgeExpression(Address pointer, Event &release) {
   }
   const bool isDelete = release.family != Family::Malloc;
   const bool mayBeInPool = !block || block.record[Record::holdsPool];
-  if (Event *origin = isDelete && mayBeInPool ? takePoolObject(pointer) : nullptr)
+  if (Event *origin = isDelete && mayBeInPool ? takePoolObject(pointer) : nullptr;
+      origin && !releasesSlab(block, *origin, release))
     return judgePoolObject(pointer, *origin, release);
   // This is the operator beneath an expression that has been judged.
   if (block.state() > State::Live)

@@ -3,6 +3,7 @@
 #include "runtime/finding/log.h"
 #include "runtime/os/lock.h"
 #include "runtime/os/signal_stack.h"
+#include "runtime/os/system_call.h"
 
 #include <utility>
 
@@ -44,6 +45,9 @@ ThreadState *ThreadLease::acquire() {
   }
   if (!state && !(state = createPermanent<ThreadState>()))
     return nullptr;
+  // glibc starts some threads of its own with every signal blocked.
+  if (started && borrowingsLeft == callsBeforeKeeping)
+    unblockFaults();
   if (started && --borrowingsLeft < 0) {
     currentThread = state;
     pthread_setspecific(threadEnd, state);
@@ -62,6 +66,7 @@ Event &ThreadLease::eventOf(Caller caller, const Action &action) const {
 void startThreadStates() {
   started = pthread_key_create(&threadEnd, onThreadEnd) == 0;
   borrowingsLeft = 0;
+  unblockFaults();
   const ThreadLease first;
 }
 

@@ -12,6 +12,7 @@
 #include "runtime/finding/finding.h"
 #include "runtime/finding/log.h"
 #include "runtime/include/heapwarden/heapwarden.h"
+#include "runtime/leak/roots.h"
 #include "runtime/leak/scan.h"
 #include "runtime/os/environment.h"
 #include "runtime/os/linkage.h"
@@ -21,6 +22,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
@@ -32,6 +34,7 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] int __lsan_is_turned_off();
 extern "C" FILE *_IO_list_all;
 extern "C" [[gnu::visibility("default")]] void _IO_list_lock();
 extern "C" [[gnu::visibility("default")]] void _IO_list_unlock();
+extern "C" [[gnu::visibility("default")]] void _IO_list_resetlock();
 
 namespace heapwarden {
 
@@ -106,14 +109,24 @@ void onQuickExit() {
     endProcess(*verdict);
 }
 
+/// fork takes the lock of the stream list after these handlers, but a thread that holds that lock
+/// may be waiting for one that allocates.
+void beforeFork() {
+  _IO_list_lock();
+  lockAll();
+}
+
 void afterForkInParent() {
   unlockAll();
+  _IO_list_unlock();
   if (endsAfterFork)
     finishProcess({Unwinder::here()});
 }
 
 void afterForkInChild() {
   unlockAll();
+  _IO_list_resetlock();
+  hasLostThreadsToFork = !__libc_single_threaded;
   endsAfterFork = false;
   finisher = 0;
   firstOwnEpoch = startEpoch();
@@ -172,7 +185,7 @@ void start(int, char **arguments, char **environment) {
   startThreadStates();
   takeOverSignals();
   enableGuardPages();
-  pthread_atfork(lockAll, afterForkInParent, afterForkInChild);
+  pthread_atfork(beforeFork, afterForkInParent, afterForkInChild);
   at_quick_exit(onQuickExit);
   if (!isStaticallyLinked)
     on_exit(onExit, nullptr);
@@ -200,6 +213,9 @@ std::optional<int> finishProcess(const LiveStack &own) {
     return {};
   }
   takeBackResources();
+  // strtok keeps a pointer into the last string that it split, which would hide that one's leak.
+  constinit static char nothing[1] = {};
+  strtok(nothing, "");
   // Never destroyed: a thread that went on could change the heap, or wake from its sleep.
   alignas(StoppedThreads) static char storage[sizeof(StoppedThreads)];
   scan(own, *new (storage) StoppedThreads, 0, options.reachable);

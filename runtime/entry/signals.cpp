@@ -1,5 +1,6 @@
 #include "runtime/entry/signals.h"
 
+#include "runtime/check/access.h"
 #include "runtime/check/guard_pages.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
@@ -51,15 +52,10 @@ int install(int signal, const SignalAction &program) {
     sigemptyset(&ours.sa_mask);
     ours.sa_flags = SA_RESTART | (signal == SIGSEGV ? SA_ONSTACK : 0);
   }
+  sigdelset(&ours.sa_mask, SIGSEGV);
   ours.sa_sigaction = onSignal;
   ours.sa_flags = (ours.sa_flags | SA_SIGINFO) & ~SA_RESETHAND;
   return __sigaction(signal, &ours, nullptr);
-}
-
-/// Reporting reads stacks, which may fault again.
-void unblockFaults() {
-  const uint64_t signals = bitOf(SIGSEGV);
-  systemCall(SYS_rt_sigprocmask, SIG_UNBLOCK, &signals, 0, sizeof signals);
 }
 
 /// The signal is delivered again when the handler returns, with its original details.
@@ -98,6 +94,8 @@ bool handleOwn(int signal, const siginfo_t &info, ucontext_t &context) {
     return false;
   if (recoverPeek(context))
     return true;
+  if (info.si_code == SI_KERNEL && !holdsLock())
+    explainWildPointer(context);
   if (signal != SIGSEGV || info.si_code != SEGV_ACCERR)
     return false;
   const Span *span = spanAt(addressOf(info.si_addr));
@@ -130,6 +128,23 @@ void onSignal(int signal, siginfo_t *info, void *rawContext) {
   if (signal == SIGABRT && isCheckedProcess())
     markProcess(ProcessState::Crashed);
   action.sa_sigaction(signal, info, rawContext);
+}
+
+/// The signals, of those not taken over, whose handlers the program believes to block SIGSEGV.
+constinit uint64_t blockingFaults = 0;
+
+int passOn(int signal, const SignalAction *wanted, SignalAction *previous) {
+  SignalAction opened = wanted ? *wanted : SignalAction{};
+  const bool blocksFaults = sigismember(&opened.sa_mask, SIGSEGV);
+  sigdelset(&opened.sa_mask, SIGSEGV);
+  if (__sigaction(signal, wanted ? &opened : nullptr, previous) != 0)
+    return -1;
+  if (previous && blockingFaults & bitOf(signal))
+    sigaddset(&previous->sa_mask, SIGSEGV);
+  if (wanted)
+    blockingFaults =
+        blocksFaults ? blockingFaults | bitOf(signal) : blockingFaults & ~bitOf(signal);
+  return 0;
 }
 
 sighandler_t setHandler(int signal, sighandler_t handler, int flags) {
@@ -168,7 +183,7 @@ using namespace heapwarden;
 HEAPWARDEN_EXPORT int sigaction(int signal, const struct sigaction *wanted,
                                 struct sigaction *previous) noexcept {
   if (!isTakenOver(signal))
-    return __sigaction(signal, wanted, previous);
+    return passOn(signal, wanted, previous);
   const SignalAction old = programActions[signal];
   if (wanted && !isCheckedProcess()) {
     // A child of vfork has its own actions, but shares this table with its parent.
@@ -200,6 +215,22 @@ HEAPWARDEN_EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) noe
 
 HEAPWARDEN_EXPORT sighandler_t bsd_signal(int number, sighandler_t handler) noexcept {
   return signal(number, handler);
+}
+
+HEAPWARDEN_EXPORT int sigignore(int signal) noexcept {
+  return setHandler(signal, SIG_IGN, 0) == SIG_ERR ? -1 : 0;
+}
+
+HEAPWARDEN_EXPORT sighandler_t sigset(int signal, sighandler_t handler) noexcept {
+  sigset_t one;
+  sigset_t blocked;
+  SignalAction previous{};
+  sigemptyset(&one);
+  if (sigaddset(&one, signal) != 0 || sigaction(signal, nullptr, &previous) != 0 ||
+      (handler != SIG_HOLD && setHandler(signal, handler, 0) == SIG_ERR))
+    return SIG_ERR;
+  sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &one, &blocked);
+  return sigismember(&blocked, signal) ? SIG_HOLD : previous.sa_handler;
 }
 
 HEAPWARDEN_EXPORT int siginterrupt(int signal, int interrupts) noexcept {

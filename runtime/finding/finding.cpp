@@ -116,14 +116,18 @@ Known write(const Finding &finding) {
 std::optional<ArrayShape> arrayShapeOf(const Block &block) {
   const Event &origin = eventWithId(block.record[Record::origin]);
   const size_t elementBytes = origin.action.typeSize();
-  if (!origin.isNewExpression() || origin.family != Family::NewArray || !elementBytes)
+  if (!origin.isNewExpression() ||
+      (block.record[Record::holdsPool] && origin.served != origin.family) ||
+      origin.family != Family::NewArray || !elementBytes || origin.action.countBytes() > block.size)
     return {};
   return ArrayShape{origin.action.countBytes(),
                     (block.size - origin.action.countBytes()) / elementBytes};
 }
 
-Finding::Finding(Kind kind, const Block &block)
-    : kind(kind), allocated(&eventWithId(block.record[Record::origin])) {
+Finding::Finding(Kind kind, const Block &block) : kind(kind) {
+  if (!block)
+    return;
+  allocated = &eventWithId(block.record[Record::origin]);
   if (block.state() == State::Released)
     (kind == Kind::DoubleFree ? firstReleased : released) =
         &eventWithId(block.record[Record::release]);
@@ -164,6 +168,11 @@ uint32_t report(const Finding &finding) {
 bool isKnown(const Finding &finding) {
   const Locked locked(Lock::Findings);
   return findKnown(finding) != nullptr;
+}
+
+bool hasReported(Kind kind) {
+  const Locked locked(Lock::Findings);
+  return std::ranges::find(known, kind, &Known::kind) != known.end();
 }
 
 uint32_t nextFindingId() { return lastId + 1; }

@@ -28,7 +28,8 @@ struct Finding {
   };
 
   explicit Finding(Kind kind) : kind(kind) {}
-  /// About one block: its origin, size and length, and its release if it has been released.
+  /// About one block, if there is one: its origin, size and length, and its release if it has been
+  /// released.
   Finding(Kind kind, const Block &block);
 
   void add(const char *name, int64_t number) { details[detailCount++] = {name, nullptr, number}; }
@@ -52,6 +53,7 @@ uint32_t report(const Finding &finding);
 
 /// Whether reporting it would only count it.
 bool isKnown(const Finding &finding);
+bool hasReported(Kind kind);
 
 /// The id that the next new finding will have.
 uint32_t nextFindingId();

@@ -32,7 +32,7 @@ template <class Visit>
 template <class Visit>
 [[gnu::always_inline]] inline void forEachReferenceIn(Range block, const Roots &roots,
                                                       Visit visit) {
-  if (block.size() < pageSize)
+  if (block.size() < pageSize && block.begin % pageSize)
     forEachReference(block, visit);
   else
     roots.visitLargeBlock(block, [&](Range part) { forEachReference(part, visit); });

@@ -2,20 +2,16 @@
 
 #include "runtime/heap/mappings.h"
 #include "runtime/heap/page_heap.h"
+#include "runtime/heap/page_map.h"
 #include "runtime/leak/extra_roots.h"
+#include "runtime/os/pages.h"
+#include "runtime/os/thread_descriptor.h"
 
 namespace heapwarden {
 namespace {
 
-/// The start of a thread descriptor, as the x86-64 TLS ABI and the stack protector fix it.
-struct DescriptorHead {
-  Address self;
-  Address tlsTable;
-  Address selfAgain;
-  Address unused[2];
-  Address stackProtector;
-};
-constexpr size_t descriptorAlignment = 64;
+/// A larger inaccessible mapping is taken for a mere reservation of addresses.
+constexpr size_t largestLockedAway = 64 * mebibyte;
 
 bool isDevice(std::string_view name) {
   return name.starts_with("/dev/") && !name.starts_with("/dev/zero") &&
@@ -40,14 +36,22 @@ template <class T> Range bytesOf(const T &object) {
 
 } // namespace
 
-Roots::Roots(const LiveStack &own, const StoppedThreads &stopped)
-    : knowsAllThreads(stopped.complete()) {
-  threads.push({own, threadPointer()});
+Roots::Roots(const LiveStack &own, const StoppedThreads &stopped) {
+  stack_t ownSignalStack{};
+  systemCall(SYS_sigaltstack, 0, &ownSignalStack);
+  threads.push({own, threadPointer(), addressOf(ownSignalStack.ss_sp)});
   for (const StoppedThread &thread : stopped.others())
     if (thread.context)
-      threads.push({LiveStack::ofInterrupted(*thread.context), thread.threadPointer});
+      threads.push({LiveStack::ofInterrupted(*thread.context), thread.threadPointer,
+                    addressOf(thread.context->uc_stack.ss_sp)});
 
   forEachMapping([this](const Mapping &mapping) { noteMapping(mapping); });
+  for (const Thread &thread : threads)
+    excludeDeadFrames(thread);
+  if (stopped.complete() && !hasLostThreadsToFork)
+    for (const KnownMapping &mapping : mappings)
+      if (mapping.followsGuard && mapping.readable && !spanAt(mapping.pages.begin))
+        excludeEndedThread(mapping.pages);
   for (const Range segment : heapSegments())
     excluded.push(segment);
   forEachMappedSpan([this](const Span &span) { excluded.push(span.pages); });
@@ -61,91 +65,96 @@ Roots::Roots(const LiveStack &own, const StoppedThreads &stopped)
 
 void Roots::noteMapping(const Mapping &mapping) {
   const bool isFile = mapping.name.starts_with('/');
-  // A program may fill a table and then make it read-only; only its written pages are looked at.
+  // A program may fill a table and then protect it; only its written pages are looked at.
   const bool mayBeWritten = mapping.writable || (!mapping.shared && !mapping.executable &&
                                                  (!isFile || touched.isPrecise()));
+  const bool canBeRead =
+      mapping.readable || (touched.isPrecise() && mapping.pages.size() <= largestLockedAway);
   const bool isKernels = mapping.name.starts_with("[v");
+  if (mapping.name == "[stack]")
+    mainStack = mapping.pages;
   mappings.push({mapping.pages, mapping.readable, mapping.shared,
-                 mapping.readable && mayBeWritten && !isKernels && !isDevice(mapping.name),
-                 mapping.name == "[stack]",
+                 canBeRead && mayBeWritten && !isKernels && !isDevice(mapping.name),
                  !isFile && !mappings.empty() && !mappings.back().readable &&
                      mappings.back().pages.end == mapping.pages.begin});
 }
 
-void Roots::visitRegisters(const Visitor &visitor) const {
+/// A thread that is on a fiber has none that are known.
+void Roots::excludeDeadFrames(const Thread &thread) {
+  const Address sp = thread.stack.frame.frame().sp;
+  const Range stack =
+      mainStack.contains(sp) ? mainStack : ThreadDescriptor(thread.descriptor).stackBlock().bytes;
+  if (stack.contains(sp))
+    excluded.push({stack.begin, std::max(stack.begin, thread.stack.lowestUsed())});
+}
+
+/// glibc keeps an ended thread's stack for the next thread.
+void Roots::excludeEndedThread(Range pages) {
+  Address found = 0;
+  touched.forEachPart(pages, false, [&](Range page) {
+    for (Address at = page.begin; !found && at < page.end; at += ThreadDescriptor::alignment)
+      found = ThreadDescriptor(at).isOne() ? at : 0;
+  });
+  // A thread that is being created is known only to the registers of its creator.
+  const auto uses = [&](const Thread &thread) {
+    const auto &registers = thread.stack.frame.registers;
+    return thread.descriptor == found ||
+           (&thread != threads.begin() &&
+            std::ranges::find(registers, found) != std::end(registers));
+  };
+  if (!found || std::ranges::any_of(threads, uses))
+    return;
+  const ThreadDescriptor descriptor(found);
+  const auto [bytes, guardBytes] = descriptor.stackBlock();
+  if (!guardBytes || bytes.begin + guardBytes != pages.begin)
+    return;
+  const bool keepsResult = descriptor.awaitsJoin();
+  excluded.push({bytes.begin, keepsResult ? found : bytes.end});
+  cachedTlsTables.push(descriptor.tlsTable());
+}
+
+void Roots::visitRegisters(Visit visit) const {
   for (const Thread &thread : threads) {
+    visit(bytesOf(thread.signalStack));
     if (thread.stack.mainHasReturned)
       continue;
-    visitor.references(bytesOf(thread.stack.frame.registers));
+    visit(bytesOf(thread.stack.frame.registers));
     if (thread.stack.context)
-      visitor.references(vectorRegistersOf(*thread.stack.context));
+      visit(vectorRegistersOf(*thread.stack.context));
   }
 }
 
-/// glibc puts a thread's descriptor at the top of its stack, above its thread-local variables.
-Address Roots::findDescriptor(Range piece) const {
-  const Address protector = pointerTo<DescriptorHead>(threadPointer())->stackProtector;
-  Address found = 0;
-  touched.forEachPart(piece, false, [&](Range page) {
-    for (Address at = page.begin; !found && at < page.end; at += descriptorAlignment) {
-      const auto *head = pointerTo<DescriptorHead>(at);
-      if (head->self == at && head->selfAgain == at && head->stackProtector == protector)
-        found = at;
+void Roots::visitWritten(const KnownMapping &mapping, Range bytes, Visit visit) const {
+  if (bytes.empty() || !mapping.mayHoldRoots)
+    return;
+  if (mapping.readable)
+    return touched.forEachPart(bytes, mapping.shared, visit);
+  touched.forEachPart(bytes, mapping.shared, [&](Range part) {
+    const Range page{roundDown(part.begin, pageSize), roundUp(part.end, pageSize)};
+    if (protectPages(page, PROT_READ)) {
+      visit(part);
+      protectPages(page, PROT_NONE);
     }
   });
-  return found;
 }
 
-Address Roots::firstLiveByte(const KnownMapping &mapping, Range piece,
-                             const Visitor &visitor) const {
-  const bool mayBeThreadStack = mapping.followsGuard && piece.begin == mapping.pages.begin;
-  const Address descriptor = mayBeThreadStack ? findDescriptor(piece) : 0;
-  if (!descriptor && !mapping.isMainStack)
-    return piece.begin;
-  const Range stack{piece.begin, descriptor ? descriptor : piece.end};
-  bool isReferenced = !knowsAllThreads;
-  for (const Thread &thread : threads) {
-    const bool runsHere = stack.contains(thread.stack.frame.frame().sp);
-    if (runsHere && (mapping.isMainStack || thread.descriptor == descriptor))
-      return std::max(piece.begin, thread.stack.lowestUsed());
-    // Its thread is on a fiber, or is being created or joined by this one.
-    const auto &registers = thread.stack.frame.registers;
-    isReferenced |= thread.descriptor == descriptor ||
-                    (&thread != threads.begin() &&
-                     std::ranges::find(registers, descriptor) != std::end(registers));
-  }
-  if (mapping.isMainStack || isReferenced)
-    return piece.begin;
-  visitor.cachedTlsTable(pointerTo<DescriptorHead>(descriptor)->tlsTable);
-  return roundUp(descriptor + sizeof(DescriptorHead), pageSize);
-}
-
-void Roots::visitPiece(const KnownMapping &mapping, Range piece, const Visitor &visitor) const {
-  if (piece.empty())
-    return;
-  piece.begin = firstLiveByte(mapping, piece, visitor);
-  touched.forEachPart(piece, mapping.shared, visitor.references);
-}
-
-void Roots::visit(const Visitor &visitor) const {
-  visitRegisters(visitor);
+void Roots::visit(Visit visit) const {
+  visitRegisters(visit);
   for (const Range bytes : extraRoots)
-    visitLargeBlock(bytes, visitor.references);
+    visitLargeBlock(bytes, visit);
   const Range *gap = excluded.begin();
   for (const KnownMapping &mapping : mappings) {
-    if (!mapping.mayHoldRoots)
-      continue;
     for (Address at = mapping.pages.begin; at < mapping.pages.end;) {
       while (gap != excluded.end() && gap->end <= at)
         ++gap;
       const bool hasGap = gap != excluded.end() && gap->begin < mapping.pages.end;
-      visitPiece(mapping, {at, hasGap ? gap->begin : mapping.pages.end}, visitor);
+      visitWritten(mapping, {at, hasGap ? gap->begin : mapping.pages.end}, visit);
       at = hasGap ? gap->end : mapping.pages.end;
     }
   }
 }
 
-void Roots::visitLargeBlock(Range bytes, FunctionRef<void(Range)> visit) const {
+void Roots::visitLargeBlock(Range bytes, Visit visit) const {
   constexpr size_t worthAsking = 256 * kibibyte;
   const auto endsBefore = [&](const KnownMapping &mapping) {
     return mapping.pages.end <= bytes.begin;
@@ -154,12 +163,10 @@ void Roots::visitLargeBlock(Range bytes, FunctionRef<void(Range)> visit) const {
        mapping != mappings.end() && mapping->pages.begin < bytes.end; ++mapping) {
     const Range part{std::max(bytes.begin, mapping->pages.begin),
                      std::min(bytes.end, mapping->pages.end)};
-    if (!mapping->readable)
-      continue;
-    if (part.size() >= worthAsking)
-      touched.forEachPart(part, mapping->shared, visit);
-    else
+    if (mapping->readable && part.size() < worthAsking)
       visit(part);
+    else
+      visitWritten(*mapping, part, visit);
   }
 }
 

@@ -8,29 +8,35 @@
 
 namespace heapwarden {
 
+/// Set in the child of a process with threads. Their stacks look like those of ended threads, but
+/// the child may still use what lies there.
+inline constinit bool hasLostThreadsToFork = false;
+
 class Roots {
 public:
   Roots(const LiveStack &own, const StoppedThreads &stopped);
 
-  struct Visitor {
-    /// Words that may point to blocks.
-    FunctionRef<void(Range)> references;
-    /// An ended thread's table of thread-local storage, which glibc keeps for the next thread.
-    FunctionRef<void(Address)> cachedTlsTable;
-  };
-  void visit(const Visitor &visitor) const;
+  /// Is given words that may point to blocks.
+  using Visit = FunctionRef<void(Range)>;
+  void visit(Visit visit) const;
 
-  /// The same for a block that is large enough for the program to have protected or spared pages.
-  void visitLargeBlock(Range bytes, FunctionRef<void(Range)> visit) const;
+  /// The same for a block in which the program may have protected or spared pages.
+  void visitLargeBlock(Range bytes, Visit visit) const;
+
+  /// Ended threads' tables of thread-local storage, which glibc keeps for the next threads.
+  const Vector<Address> &tlsTables() const { return cachedTlsTables; }
 
   bool ranOutOfMemory() const {
-    return mappings.overflowed() || excluded.overflowed() || threads.overflowed();
+    return mappings.overflowed() || excluded.overflowed() || threads.overflowed() ||
+           cachedTlsTables.overflowed();
   }
 
 private:
   struct Thread {
     LiveStack stack;
     Address descriptor;
+    /// Often a block that only the kernel points to.
+    Address signalStack;
   };
 
   struct KnownMapping {
@@ -38,23 +44,23 @@ private:
     bool readable;
     bool shared;
     bool mayHoldRoots;
-    bool isMainStack;
     /// It starts right after an inaccessible page, as a thread's stack does.
     bool followsGuard;
   };
 
   void noteMapping(const Mapping &mapping);
-  void visitRegisters(const Visitor &visitor) const;
-  void visitPiece(const KnownMapping &mapping, Range piece, const Visitor &visitor) const;
-  Address findDescriptor(Range piece) const;
-  Address firstLiveByte(const KnownMapping &mapping, Range piece, const Visitor &visitor) const;
+  void excludeDeadFrames(const Thread &thread);
+  void excludeEndedThread(Range pages);
+  void visitRegisters(Visit visit) const;
+  void visitWritten(const KnownMapping &mapping, Range bytes, Visit visit) const;
 
   TouchedMemory touched;
   Vector<Thread> threads;
   Vector<KnownMapping> mappings;
-  /// In address order.
+  Range mainStack;
+  /// In the order of their starts.
   Vector<Range> excluded;
-  bool knowsAllThreads;
+  Vector<Address> cachedTlsTables;
 };
 
 } // namespace heapwarden

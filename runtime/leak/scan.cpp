@@ -17,17 +17,13 @@ public:
   explicit Marker(const Roots &roots) : roots(roots) {}
 
   bool markFromRoots() {
-    const auto references = [this](Range bytes) {
-      forEachReference(bytes, [this](Block &block) { reach(block); });
-    };
-    Vector<Address> tlsTables;
-    const auto cachedTlsTable = [&](Address table) { tlsTables.push(table); };
-    roots.visit({references, cachedTlsTable});
+    roots.visit(
+        [this](Range bytes) { forEachReference(bytes, [this](Block &block) { reach(block); }); });
     while (!next->empty())
       advance();
-    for (const Address table : tlsTables)
+    for (const Address table : roots.tlsTables())
       keepTlsTable(blockAt(table));
-    return !levels[0].overflowed() && !levels[1].overflowed() && !tlsTables.overflowed();
+    return !levels[0].overflowed() && !levels[1].overflowed();
   }
 
 private:

@@ -9,7 +9,7 @@ namespace heapwarden {
 
 class TouchedMemory {
 public:
-  /// Visits the parts of `bytes`, within a readable mapping, that the process may have written.
+  /// Visits the parts of `bytes`, within one mapping, that the process may have written.
   void forEachPart(Range bytes, bool shared, FunctionRef<void(Range)> visit) const;
 
   /// Whether untouched pages are passed over without being read.

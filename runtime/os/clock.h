@@ -1,13 +1,15 @@
 #pragma once
 
-#include <cstdint>
+#include "runtime/os/system_call.h"
+
 #include <ctime>
 
 namespace heapwarden {
 
 inline uint64_t microsecondsNow() {
   timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  // Tests often replace clock_gettime with a clock of their own.
+  systemCall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
   return now.tv_sec * 1'000'000 + now.tv_nsec / 1000;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/os/address.h"
 
 #include <cerrno>
+#include <csignal>
 #include <fcntl.h>
 #include <sys/syscall.h>
 
@@ -26,6 +27,12 @@ inline int processId() { return static_cast<int>(systemCall(SYS_getpid)); }
 inline int threadId() { return static_cast<int>(systemCall(SYS_gettid)); }
 inline void signalThisThread(int signal) {
   systemCall(SYS_tgkill, processId(), threadId(), signal);
+}
+
+/// The kernel ends a process whose thread faults with SIGSEGV blocked, without calling a handler.
+inline void unblockFaults() {
+  const uint64_t faults = uint64_t{1} << (SIGSEGV - 1);
+  systemCall(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, 0, sizeof faults);
 }
 
 class File {

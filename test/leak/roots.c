@@ -21,6 +21,7 @@ __thread void *inLibraryThread;
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -89,6 +90,21 @@ static void withoutDescriptors(void) {
   // With no way to /proc the dead stack cannot be told from the rest.
   scrub();
   setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
+}
+
+static void inaccessibleMapping(void) {
+  Slot *table = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  fill(table);
+  mprotect((void *)table, 4096, PROT_NONE);
+}
+
+static void inaccessibleBlock(void) {
+  fill(global = valloc(4096));
+  mprotect(global, 4096, PROT_NONE);
+}
+
+static void signalStack(void) {
+  sigaltstack(&(stack_t){malloc(65536), keeps ? 0 : SS_DISABLE, 65536}, NULL);
 }
 
 static void liveFrame(void) {
@@ -166,17 +182,68 @@ static void notEndedThread(void) {
   pthread_join(thread, keepsResult ? (void **)&global : NULL);
 }
 
+static int threadCount(void) {
+  struct stat tasks;
+  stat("/proc/self/task", &tasks);
+  return tasks.st_nlink - 2;
+}
+
+static void unjoinedResult(void) {
+  const int joins = !keeps;
+  pthread_t thread;
+  keeps = 1;
+  pthread_create(&thread, NULL, holdAndEnd, NULL);
+  if (joins)
+    pthread_join(thread, NULL);
+  while (!joins && threadCount() > 1)
+    usleep(100);
+}
+
+static void belowSuppliedStack(void) {
+  char *memory = mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(memory, 4096, PROT_NONE);
+  pthread_attr_t attributes;
+  pthread_t thread;
+  fill((Slot *)(memory + 4096));
+  keeps = 1;
+  sem_init(&filled, 0, 0);
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, memory + (1 << 19), 1 << 19);
+  pthread_create(&thread, &attributes, holdAndSleep, NULL);
+  sem_wait(&filled);
+}
+
 #define ROOT(name) {#name, name}
 static const struct {
   const char *name;
   void (*hold)(void);
-} roots[] = {
-    ROOT(globalVariable), ROOT(interior),        ROOT(pastTheEnd),         ROOT(tagged),
-    ROOT(threadLocal),    ROOT(libraryGlobal),   ROOT(libraryThreadLocal), ROOT(argument),
-    ROOT(privateMapping), ROOT(sharedMapping),   ROOT(ownBreak),           ROOT(otherBlock),
-    ROOT(largeBlock),     ROOT(readOnlyMapping), ROOT(threadKey),          ROOT(withoutDescriptors),
-    ROOT(liveFrame),      ROOT(frameBelowFiber), ROOT(otherStack),         ROOT(otherThreadLocal),
-    ROOT(otherRegister),  ROOT(notEndedThread)};
+} roots[] = {ROOT(globalVariable),
+             ROOT(interior),
+             ROOT(pastTheEnd),
+             ROOT(tagged),
+             ROOT(threadLocal),
+             ROOT(libraryGlobal),
+             ROOT(libraryThreadLocal),
+             ROOT(argument),
+             ROOT(privateMapping),
+             ROOT(sharedMapping),
+             ROOT(ownBreak),
+             ROOT(otherBlock),
+             ROOT(largeBlock),
+             ROOT(readOnlyMapping),
+             ROOT(threadKey),
+             ROOT(withoutDescriptors),
+             ROOT(liveFrame),
+             ROOT(frameBelowFiber),
+             ROOT(otherStack),
+             ROOT(otherThreadLocal),
+             ROOT(otherRegister),
+             ROOT(notEndedThread),
+             ROOT(inaccessibleMapping),
+             ROOT(inaccessibleBlock),
+             ROOT(signalStack),
+             ROOT(unjoinedResult),
+             ROOT(belowSuppliedStack)};
 
 int main(int count, char **values) {
   arguments = values;

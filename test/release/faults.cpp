@@ -27,6 +27,8 @@ struct Loud {
   ~Loud() { fputs("\"kind\":\"destructor\"\n", stderr); }
 };
 
+void *operator new(size_t, void *place, int) { return place; }
+
 static long global;
 
 static void wrongTypes() {
@@ -82,6 +84,19 @@ static void staleRecords() {
     Fleeting() { delete this; }
   };
   new Fleeting;
+
+  // The compiler passes the size of the base.
+  struct Larger : Polymorphic {
+    long more[4];
+  };
+  ::delete static_cast<Polymorphic *>(new Larger);
+
+  struct Slab {
+    char bytes[sizeof(SameSize)];
+  };
+  Slab *slab = new Slab;
+  (new (slab, 0) SameSize)->~SameSize();
+  delete slab;
 }
 
 int main() {
@@ -90,6 +105,10 @@ int main() {
   staleRecords();
   // CHECK-NEXT: "id":[[#ARRAY:]],"kind":"mismatched-dealloc"{{.*}}"elements":4{{.*}}"destructors_skipped":3
   delete new Owner[4];
+  // CHECK-NEXT: "underrun"{{.*}}"elements":2,"array_count_bytes":8,"offset":0
+  SameSize *counted = new SameSize[2];
+  counted[-1].value = 99;
+  delete[] counted;
   // CHECK-NEXT: went on
   fputs("went on\n", stderr);
   // CHECK-DAG: "leak"{{.*}}"blocks":1,"bytes":77,"caused_by":[[#BASE]]

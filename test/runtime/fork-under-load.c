@@ -26,6 +26,24 @@ static void *startThreads(void *unused) {
   return unused;
 }
 
+// getline allocates under its stream's lock, which fflush waits for under the lock that fork takes.
+static void *readLines(void *stream) {
+  while (!stop) {
+    char *line = NULL;
+    size_t capacity = 0;
+    rewind(stream);
+    REQUIRE(getline(&line, &capacity, stream) > 0);
+    free(realloc(line, 30000));
+  }
+  return NULL;
+}
+
+static void *flushAll(void *unused) {
+  while (!stop)
+    fflush(NULL);
+  return unused;
+}
+
 static void allocate(void) { free(malloc(30000)); }
 
 int main(void) {
@@ -33,14 +51,21 @@ int main(void) {
   pthread_atfork(allocate, allocate, allocate);
   for (int index = 0; index < 2; ++index)
     pthread_create(&threads[index], NULL, startThreads, NULL);
+  pthread_t streamUser;
+  FILE *stream = tmpfile();
+  fprintf(stream, "%40000d\n", 1);
+  pthread_create(&streamUser, NULL, readLines, stream);
+  pthread_create(&streamUser, NULL, flushAll, NULL);
   for (int child = 0; child < 40; ++child) {
     if (fork() == 0) {
       exchangeBlocks(NULL);
-      exit(0);
+      _exit(0);
     }
     int status;
     REQUIRE(wait(&status) > 0 && status == 0);
   }
-  // The other threads are still at work when the scan starts.
+  stop = 1;
+  pthread_create(&streamUser, NULL, exchangeBlocks, NULL);
+  // Other threads are still at work when the scan starts.
   return 0;
 }

@@ -7,6 +7,7 @@
 // RUN: %{check} released 2>&1 | FileCheck %s --check-prefixes=CHECK,RELEASED
 // RUN: %status 134 env HEAPWARDEN_OPTIONS=guard_pages=0 %t crash 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
 // RUN: %status 23 heapwarden run -- %t exec 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
+// RUN: %{check} leap 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
 // OVER-DAG: [overrun]
 // UNDER-DAG: [underrun]
 // RELEASED-DAG: [use-after-free]
@@ -41,6 +42,9 @@ int main(int count, char **arguments) {
   case 'e':
     fill(culprit, culprit + 41);
     execlp("true", "true", NULL);
+  case 'l':
+    fill(culprit + 48, culprit + 56);
+    break;
   case 'b':
     fill(culprit - 19, culprit + 1);
     break;

@@ -5,6 +5,7 @@
 // RUN: %{check} write-past 2>&1 | FileCheck %s --check-prefixes=PAST,ONE
 // RUN: %{check} endless 2>&1 | FileCheck %s --check-prefix=ENDLESS
 // RUN: %{check} large-after 2>&1 | FileCheck %s --check-prefixes=LARGE,ONE
+// RUN: %{check} blocked 2>&1 | FileCheck %s --check-prefixes=READ,ONE
 // RUN: env HEAPWARDEN_OPTIONS=guard_pages=0 heapwarden run --preload -- %t read-after
 // ONE-DAG: went on
 // ONE-DAG: 1 finding
@@ -12,6 +13,7 @@
 // Where only guard bytes saw the write, the report's own option finds the line.
 // RUN: %{check} late 2> %t.first
 // RUN: env $(grep -om1 'HEAPWARDEN_OPTIONS=watch=[0-9]*' %t.first) %{check} late 2>&1 | FileCheck %s --check-prefix=WATCH
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +49,11 @@ static void lateOffByOne(void) {
 
 int main(int count, char **arguments) {
   const char *mode = arguments[1];
-  if (strcmp(mode, "read-after") == 0)
+  sigset_t all;
+  sigfillset(&all);
+  if (strcmp(mode, "blocked") == 0)
+    sigprocmask(SIG_BLOCK, &all, NULL);
+  if (strcmp(mode, "read-after") == 0 || strcmp(mode, "blocked") == 0)
     useAfterFree(24);
   else if (strcmp(mode, "large-after") == 0)
     useAfterFree(1 << 20);

@@ -103,6 +103,8 @@ std::string wrongTypeMessage(const Finding &finding) {
     return start + madeBlock(finding) + " through " +
            (as.empty() ? "a part of it" : "its part " + quoted(as)) +
            ", a member or a base without a virtual destructor";
+  if (facts.cause == "incomplete")
+    return start + madeBlock(finding) + " where its type is incomplete";
   if (facts.cause == "base")
     return start + madeBlock(finding) + " through " + base + ", which has no virtual destructor";
   if (facts.cause == "alignment")
@@ -149,6 +151,9 @@ std::string invalidPointer(const Finding &finding) {
 
 std::string accessMessage(const Finding &finding) {
   const Facts &facts = finding.facts;
+  if (facts.seenBy == "released-pattern")
+    return "use of a pointer that was read from " +
+           (finding.events[Allocated] ? sizedBlock(finding) : "a block") + " after its release";
   const bool isRead = facts.access == "read";
   const int64_t offset = facts.offset.value_or(0), size = facts.accessSize.value_or(0),
                 end = finding.bytes;
@@ -261,6 +266,8 @@ std::string adviceOf(const Finding &finding) {
   const std::string base = released.type.empty() ? "that class" : quoted(released.type);
   if (cause == "base")
     return "give " + base + " a virtual destructor";
+  if (cause == "incomplete")
+    return "include the definition of " + base;
   if (cause == "second-base")
     return "if " + base + " is a base, give it a virtual destructor";
   if (!made.type.empty() && (cause == "void" || cause == "array-through-base"))

@@ -44,7 +44,9 @@ enum __heapwarden_flag {
    * destructor may still lead to one that is declared elsewhere. */
   __heapwarden_global_delete = 1 << 13,
   /* The translation unit declares a destroying operator delete. */
-  __heapwarden_may_destroy = 1 << 14
+  __heapwarden_may_destroy = 1 << 14,
+  /* A new-expression of a class that is known to have no base class. */
+  __heapwarden_has_no_base = 1 << 15
 };
 
 /* Bits 24-63 of traits: sizeof the type, or 0 where it is void, incomplete or unknown. For
