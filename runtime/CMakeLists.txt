@@ -12,7 +12,7 @@ add_library(heapwarden-core OBJECT
   check/access.cpp check/allocate.cpp check/damage.cpp check/guard_pages.cpp check/made.cpp
   check/pool_objects.cpp check/private_operators.cpp check/quarantine.cpp check/release.cpp
   check/release_faults.cpp check/releasing.cpp check/thread_state.cpp check/verify.cpp
-  leak/leak_groups.cpp leak/live_stack.cpp leak/ownership.cpp leak/roots.cpp leak/scan.cpp
+  leak/epoll_data.cpp leak/leak_groups.cpp leak/live_stack.cpp leak/ownership.cpp leak/roots.cpp leak/scan.cpp
   leak/touched_memory.cpp
   entry/bounds.cpp entry/describe.cpp entry/exec.cpp entry/hooks.cpp entry/leak_checks.cpp
   entry/library_calls.cpp entry/malloc.cpp entry/operators.cpp entry/printing.cpp entry/process.cpp

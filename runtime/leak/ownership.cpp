@@ -1,5 +1,7 @@
 #include "runtime/leak/ownership.h"
 
+#include "runtime/heap/walk.h"
+#include "runtime/leak/epoll_data.h"
 #include "runtime/leak/references.h"
 
 #include <utility>
@@ -26,10 +28,12 @@ void Ownership::add(const Block &unreached, uint32_t since) {
     nodes.push({unreached.bytes(), unreached.slot, record, 0, Status::Unowned});
   else if (unreached.state() != State::Live || record[Record::epoch] == ignoredEpoch)
     nodes.push({unreached.bytes(), unreached.slot, record, 0, Status::Root});
+  else
+    nodes.push({unreached.bytes(), unreached.slot, record, 0, Status::Earlier});
 }
 
 template <class Visit> void Ownership::forEachOwned(uint32_t owner, Visit visit) {
-  forEachReferenceIn(nodes[owner].bytes, roots, [&](const Block &block) {
+  forEachReferenceIn<Stride::Both>(nodes[owner].bytes, roots, [&](const Block &block) {
     if (block.record[Record::reached] && indexIn(block.record) != owner)
       visit(indexIn(block.record));
   });
@@ -44,6 +48,19 @@ template <class Enter> void Ownership::flood(uint32_t start, Enter enter) {
         pending.push(owned);
     });
   }
+}
+
+void Ownership::seekUnusualReferences() {
+  const auto keep = [this](const Block &block) {
+    if (block.record[Record::reached] && nodes[indexIn(block.record)].status != Status::Settled)
+      nodes[indexIn(block.record)].status = Status::Root;
+  };
+  forEachEpollDatum([&](Address datum) { followReference(datum, keep); });
+  roots.visit([&](Range bytes) { forEachReference<Stride::Unaligned>(bytes, keep); });
+  forEachBlock([&](const Block &block) {
+    if (block.record.inUse() && !block.record[Record::reached])
+      forEachReferenceIn<Stride::Unaligned>(block.bytes(), roots, keep);
+  });
 }
 
 void Ownership::settleKept() {
@@ -66,7 +83,8 @@ void Ownership::assign(uint32_t node, uint32_t group) {
 void Ownership::groupOwnedBy(uint32_t start) {
   flood(start, [this](uint32_t owner, uint32_t owned) {
     const Node &node = nodes[owned];
-    if (node.status == Status::Settled || node.status == Status::Grouped)
+    if (node.status == Status::Settled || node.status == Status::Earlier ||
+        node.status == Status::Grouped)
       return false;
     assign(owned, groups.ownedBy(nodes[owner].group, node.record[Record::origin]));
     return true;
@@ -130,8 +148,12 @@ bool Ownership::reportLeaks() {
     nodes[index].slot->store(standInFor(nodes[index].record, index));
 
   settleKept();
+  if (std::ranges::find(nodes, Status::Unowned, &Node::status) != nodes.end()) {
+    seekUnusualReferences();
+    settleKept();
+  }
   for (uint32_t index = 0; index < nodes.size(); ++index)
-    if (nodes[index].status != Status::Settled)
+    if (nodes[index].status != Status::Settled && nodes[index].status != Status::Earlier)
       forEachOwned(index, [this](uint32_t owned) {
         if (nodes[owned].status == Status::Unowned)
           nodes[owned].status = Status::Owned;

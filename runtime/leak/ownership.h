@@ -25,8 +25,10 @@ private:
   enum class Status : uint8_t {
     /// It is being allocated or released, or is ignored: it keeps what it points to.
     Root,
-    /// No concern of this scan's.
+    /// Kept by a root.
     Settled,
+    /// Allocated before the mark, or reported already: no concern of this scan's.
+    Earlier,
     Unowned,
     /// Another leaked block points to it.
     Owned,
@@ -53,6 +55,8 @@ private:
 
   template <class Visit> void forEachOwned(uint32_t owner, Visit visit);
   template <class Enter> void flood(uint32_t start, Enter enter);
+  /// Before any block is accused, looks where pointers seldom are.
+  void seekUnusualReferences();
   void settleKept();
   void assign(uint32_t node, uint32_t group);
   void groupOwnedBy(uint32_t start);

@@ -6,36 +6,46 @@
 
 namespace heapwarden {
 
-/// Visits the block in use that each aligned word points to. A pointer may be interior, one past
-/// the end, one word before the start (as to a 1-based array), or tagged in its top 16 bits.
+/// Visits the block in use that the word points to. A pointer may be interior, one past the end,
+/// or one word before the start, as to a 1-based array.
 template <class Visit>
-[[gnu::always_inline]] inline void forEachReference(Range bytes, Visit visit) {
-  constexpr Address untagged = (Address{1} << 48) - 1;
-  constexpr size_t word = sizeof(Address);
+[[gnu::always_inline]] inline void followReference(Address pointer, Visit visit) {
   /// Tag bits in the pointer to a tiny block can lead past its end.
   constexpr size_t leastReach = Chunk::alignment - 1;
-  for (Address at = roundUp(bytes.begin, word); at + word <= bytes.end; at += word) {
-    Address pointer;
-    memcpy(&pointer, pointerTo(at), word);
-    pointer &= untagged;
-    Span *span = spanAt(pointer);
-    if (!span)
-      continue;
-    Block block(*span, span->slotOf(pointer));
-    if (block.record.inUse() &&
-        pointer + word - block.user <= std::max(block.size, leastReach) + word)
-      visit(block);
+  Span *span = spanAt(pointer);
+  if (!span)
+    return;
+  Block block(*span, span->slotOf(pointer));
+  if (block.record.inUse() &&
+      pointer + sizeof pointer - block.user <= std::max(block.size, leastReach) + sizeof pointer)
+    visit(block);
+}
+
+/// Packed structures hold pointers at any offset. Looking there too is eight times the work.
+enum class Stride { Words, Unaligned, Both };
+
+/// An aligned pointer may be tagged in its top 16 bits.
+template <Stride Step = Stride::Words, class Visit>
+[[gnu::always_inline]] inline void forEachReference(Range bytes, Visit visit) {
+  constexpr Address untagged = (Address{1} << 48) - 1;
+  constexpr size_t step = Step == Stride::Words ? sizeof(Address) : 1;
+  for (Address at = roundUp(bytes.begin, step); at + sizeof at <= bytes.end; at += step) {
+    Address word;
+    memcpy(&word, pointerTo(at), sizeof word);
+    const bool isAligned = Step == Stride::Words || at % sizeof at == 0;
+    if (Step != Stride::Unaligned || !isAligned)
+      followReference(isAligned ? word & untagged : word, visit);
   }
 }
 
 /// The same for the contents of a block.
-template <class Visit>
+template <Stride Step = Stride::Words, class Visit>
 [[gnu::always_inline]] inline void forEachReferenceIn(Range block, const Roots &roots,
                                                       Visit visit) {
   if (block.size() < pageSize && block.begin % pageSize)
-    forEachReference(block, visit);
+    forEachReference<Step>(block, visit);
   else
-    roots.visitLargeBlock(block, [&](Range part) { forEachReference(part, visit); });
+    roots.visitLargeBlock(block, [&](Range part) { forEachReference<Step>(part, visit); });
 }
 
 } // namespace heapwarden

@@ -1,6 +1,7 @@
 #include "runtime/os/stopped_threads.h"
 
 #include "runtime/os/clock.h"
+#include "runtime/os/folder.h"
 #include "runtime/os/lock.h"
 #include "runtime/os/pages.h"
 #include "runtime/os/peek.h"
@@ -11,7 +12,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <dirent.h>
 #include <linux/futex.h>
 #include <sys/single_threaded.h>
 
@@ -116,24 +116,13 @@ void installHandler() {
 }
 
 void forEachThreadId(FunctionRef<void(int)> visit) {
-  const File folder("/proc/self/task", O_RDONLY | O_DIRECTORY);
-  if (!folder) {
-    // Ids are handed out in order, so a process's threads nearly always follow its own.
-    const int process = processId();
-    for (int id = process; id < process + idsToProbe; ++id)
-      if (systemCall(SYS_tgkill, process, id, 0) == 0)
-        visit(id);
+  if (forEachNumberIn("/proc/self/task", visit))
     return;
-  }
-  alignas(dirent64) char entries[1024];
-  for (long bytes;
-       (bytes = systemCall(SYS_getdents64, folder.descriptor, entries, sizeof entries)) > 0;)
-    for (long at = 0; at < bytes;) {
-      const auto *entry = reinterpret_cast<dirent64 *>(entries + at);
-      if (const long id = strtol(entry->d_name, nullptr, 10))
-        visit(static_cast<int>(id));
-      at += entry->d_reclen;
-    }
+  // Ids are handed out in order, so a process's threads nearly always follow its own.
+  const int process = processId();
+  for (int id = process; id < process + idsToProbe; ++id)
+    if (systemCall(SYS_tgkill, process, id, 0) == 0)
+      visit(id);
 }
 
 const char *readThreadFile(int id, const char *name, Text &text) {

@@ -19,6 +19,7 @@ __thread void *inLibraryThread;
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -105,6 +106,16 @@ static void inaccessibleBlock(void) {
 
 static void signalStack(void) {
   sigaltstack(&(stack_t){malloc(65536), keeps ? 0 : SS_DISABLE, 65536}, NULL);
+}
+
+static void unaligned(void) { fill((Slot *)((char *)(global = malloc(20)) + 3)); }
+
+static void epollData(void) {
+  struct epoll_event event = {EPOLLIN};
+  fill(&global);
+  event.data.ptr = global;
+  epoll_ctl(epoll_create1(0), EPOLL_CTL_ADD, epoll_create1(0), &event);
+  global = NULL;
 }
 
 static void liveFrame(void) {
@@ -239,6 +250,8 @@ static const struct {
              ROOT(otherThreadLocal),
              ROOT(otherRegister),
              ROOT(notEndedThread),
+             ROOT(unaligned),
+             ROOT(epollData),
              ROOT(inaccessibleMapping),
              ROOT(inaccessibleBlock),
              ROOT(signalStack),
