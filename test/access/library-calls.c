@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/socket.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -83,6 +84,10 @@ static void inputs(void) {
   // CHECK-DAG: :[[@LINE-1]]: error: {{.*}}read of 10 bytes{{.*}}[overrun]
   recv(ends[1], BLOCK() + 1, 100, 0);
   // CHECK-DAG: :[[@LINE-1]]: error: {{.*}}write of 8 bytes{{.*}}[overrun]
+  getrandom(BLOCK(), 11, 0);
+  // CHECK-DAG: :[[@LINE-1]]: error: {{.*}}write of 11 bytes{{.*}}[overrun]
+  readlink("/proc/self/exe", BLOCK(), 12);
+  // CHECK-DAG: :[[@LINE-1]]: error: {{.*}}write of 12 bytes{{.*}}[overrun]
   FILE *file = fmemopen((char *)nine, 9, "r");
   fgets(BLOCK(), 100, file);
   // CHECK-DAG: :[[@LINE-1]]: error: {{.*}}write of 10 bytes{{.*}}[overrun]
@@ -96,5 +101,5 @@ int main(void) {
   writes();
   reads();
   inputs();
-  // CHECK: 24 findings
+  // CHECK: 26 findings
 }

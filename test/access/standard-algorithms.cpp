@@ -2,6 +2,7 @@
 // RUN: heapwarden --strict g++ -w %s -o %t
 // RUN: %status 23 heapwarden run -- %t 2>&1 | FileCheck %s
 #include <algorithm>
+#include <string>
 
 int main(int argc, char **) {
   int *from = new int[5](), *to = new int[4];
@@ -10,6 +11,9 @@ int main(int argc, char **) {
   // CHECK-DAG: standard-algorithms.cpp:[[@LINE-1]]: error: {{.*}}write of 20 bytes{{.*}}[overrun]
   std::fill(bytes, bytes + 4 + argc, 'x');
   // CHECK-DAG: standard-algorithms.cpp:[[@LINE-1]]: error: {{.*}}write of 5 bytes{{.*}}[overrun]
-  delete[] from, delete[] to, delete[] bytes;
-  // CHECK: 2 findings
+  char *unterminated = new char[2]{'a', 'b'};
+  const std::string text = unterminated;
+  // CHECK-DAG: standard-algorithms.cpp:[[@LINE-1]]: error: {{.*}}read {{.*}}[overrun]
+  delete[] from, delete[] to, delete[] bytes, delete[] unterminated;
+  // CHECK: 3 findings
 }

@@ -11,21 +11,21 @@ typedef Widget Row[3];
 
 void forms(Widget *p, Arena &arena, char *buffer) {
   p = new Widget;
-  // CHECK: p = ::__heapwarden_new(new Widget, "new-and-delete.cpp:[[@LINE-1]]", 0xc);
+  // CHECK: p = ::__heapwarden_new(new Widget, "new-and-delete.cpp:[[@LINE-1]]", 0x800c);
   p = ::new (std::nothrow) Widget[2]{};
-  // CHECK: p = ::__heapwarden_new(::new (std::nothrow) Widget[2]{}, "{{.*}}", 0xd);
+  // CHECK: p = ::__heapwarden_new(::new (std::nothrow) Widget[2]{}, "{{.*}}", 0x800d);
   p = new Row;
-  // CHECK: p = ::__heapwarden_new(new Row, "{{.*}}", 0xd);
+  // CHECK: p = ::__heapwarden_new(new Row, "{{.*}}", 0x800d);
   p = new (arena) Widget;
-  // CHECK: p = ::__heapwarden_new(new (arena) Widget, "{{.*}}", 0xc);
+  // CHECK: p = ::__heapwarden_new(new (arena) Widget, "{{.*}}", 0x800c);
   p = new (buffer) Widget;
-  // CHECK: p = ::__heapwarden_new(new (buffer) Widget, "{{.*}}", 0xe);
+  // CHECK: p = ::__heapwarden_new(new (buffer) Widget, "{{.*}}", 0x800e);
   std::construct_at(p);
   // CHECK: ::__heapwarden_new(std::construct_at(p), "{{.*}}", 0xe);
   DROP(p);
   // CHECK: delete ::__heapwarden_delete(p, "new-and-delete.cpp:[[@LINE-1]]", 0x2010);
   delete[]new Widget[1];
-  // CHECK: delete[] ::__heapwarden_delete(::__heapwarden_new(new Widget[1], "{{.*}}", 0xd), "{{.*}}", 0x2011);
+  // CHECK: delete[] ::__heapwarden_delete(::__heapwarden_new(new Widget[1], "{{.*}}", 0x800d), "{{.*}}", 0x2011);
 }
 
 template <class T> auto make() { return new T(); }

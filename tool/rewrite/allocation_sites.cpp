@@ -106,7 +106,11 @@ void AllocationFinder::visitNew(const CXXNewExpr &expression) {
   if (form == __heapwarden_form_new && mayBecomeArray(type))
     possibleArray =
         locator.range(expression.getAllocatedTypeSourceInfo()->getTypeLoc().getSourceRange());
-  hookNew(unit, *site, *range, form, possibleArray);
+  const CXXRecordDecl *record = type->isDependentType() ? nullptr : type->getAsCXXRecordDecl();
+  const bool hasNoBase =
+      record && record->hasDefinition() && !record->isInvalidDecl() && record->getNumBases() == 0;
+  hookNew(unit, *site, *range, form, possibleArray,
+          hasNoBase ? unsigned{__heapwarden_has_no_base} : 0);
 }
 
 void AllocationFinder::visitDelete(const CXXDeleteExpr &expression) {

@@ -105,12 +105,12 @@ bool looksCalled(const Tokens &tokens, TokenIndex name, bool isCxx) {
 }
 
 /// In system headers, only the C++ library's use of built-ins is checked. By default that is the
-/// two behind std::copy and std::fill, since the others mostly serve a string's own bookkeeping.
+/// ones behind std::copy, std::fill and a string made from a pointer, since the others mostly serve
+/// a string's own bookkeeping.
 bool isCheckedInSystemHeader(const LibraryFunction &function, const Dialect &dialect) {
   return dialect.isCxx && function.isBuiltin && !function.isFortified &&
-         (function.name == "memmove" || function.name == "memset" ||
-          (dialect.checksBounds &&
-           llvm::is_contained({"memcpy", "memcmp", "strlen"}, function.name)));
+         (llvm::is_contained({"memmove", "memset", "strlen"}, function.name) ||
+          (dialect.checksBounds && llvm::is_contained({"memcpy", "memcmp"}, function.name)));
 }
 
 std::optional<Candidate::Kind> classify(const Tokens &tokens, TokenIndex word,

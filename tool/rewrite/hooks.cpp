@@ -136,9 +136,9 @@ std::string Unit::hookName(const llvm::Twine &stem) const {
 }
 
 void hookNew(Unit &unit, Candidate &site, TokenRange expression, Form form,
-             std::optional<TokenRange> possibleArray) {
+             std::optional<TokenRange> possibleArray, unsigned long flags) {
   useTemplateHooks(unit);
-  std::string traits = traitsLiteral(unit, site, form);
+  std::string traits = traitsLiteral(unit, site, form, flags);
   if (possibleArray)
     traits +=
         " + sizeof(::__heapwarden_rank< " + unit.tokens.spelling(*possibleArray) + " >()) - 1";

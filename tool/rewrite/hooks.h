@@ -41,7 +41,7 @@ struct KnownType {
 /// Hooks a C++ expression that gives a pointer to the new object. `possibleArray` names a type
 /// that may turn out to be an array, which makes `new T` a `new[]`.
 void hookNew(Unit &unit, Candidate &site, TokenRange expression, Form form,
-             std::optional<TokenRange> possibleArray = std::nullopt);
+             std::optional<TokenRange> possibleArray = std::nullopt, unsigned long flags = 0);
 void hookDelete(Unit &unit, Candidate &site, TokenRange operand, Form form);
 
 /// As hookNew and hookDelete, for the local and unnamed types that C++98 keeps out of templates.

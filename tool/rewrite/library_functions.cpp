@@ -134,6 +134,12 @@ constexpr WrapperRow wrapperRows[] = {
     {"pread pread64",
      {"long", "int, void *, $SIZE, long",
       INPUT("long", "__b", "__c", "$CALL(__a, __t, __c, __d)", "__r < 0 ? 0 : __r", "__r")}},
+    {"getrandom",
+     {"long", "void *, $SIZE, unsigned",
+      INPUT("long", "__a", "__b", "$CALL(__t, __b, __c)", "__r < 0 ? 0 : __r", "__r")}},
+    {"readlink",
+     {"long", "const char *, char *, $SIZE",
+      INPUT("long", "__b", "__c", "$CALL(__a, (char *)__t, __c)", "__r < 0 ? 0 : __r", "__r")}},
     // With MSG_TRUNC, 0x20, the result counts bytes that were discarded.
     {"recv",
      {"long", "int, void *, $SIZE, int",
