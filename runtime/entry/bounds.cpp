@@ -69,8 +69,8 @@ windowFor(const PointerAccess &access, const Block &block, const char *site, Cal
 
 } // namespace
 
-void *__heapwarden_access(const volatile void *pointer, const volatile void *base,
-                          unsigned long how, const char *site) {
+HEAPWARDEN_HOOK void *__heapwarden_access(const volatile void *pointer, const volatile void *base,
+                                          unsigned long how, const char *site) {
   const PointerAccess access(pointer, base, how);
   const Block block = blockAt(access.base);
   if (!block || access.fits(block)) [[likely]]
@@ -78,14 +78,16 @@ void *__heapwarden_access(const volatile void *pointer, const volatile void *bas
   return pointerTo(judgeMisfit(access.pointer, access.base, how, site, thisCaller()));
 }
 
-__heapwarden_window __heapwarden_refill(const volatile void *pointer, const volatile void *base,
-                                        unsigned long how, const char *site) {
+HEAPWARDEN_HOOK __heapwarden_window __heapwarden_refill(const volatile void *pointer,
+                                                        const volatile void *base,
+                                                        unsigned long how, const char *site) {
   const PointerAccess access(pointer, base, how);
   return windowFor(access, blockAt(access.base), site, thisCaller());
 }
 
-__heapwarden_watch __heapwarden_rewatch(const volatile void *pointer, const volatile void *base,
-                                        unsigned long how, const char *site) {
+HEAPWARDEN_HOOK __heapwarden_watch __heapwarden_rewatch(const volatile void *pointer,
+                                                        const volatile void *base,
+                                                        unsigned long how, const char *site) {
   // Records are never unmapped, so the program may look at one after its block is gone.
   static_assert(sizeof(RecordSlot) == sizeof(unsigned long));
   static constexpr unsigned long noRecord = 0;

@@ -69,16 +69,18 @@ Range standInPages(Address start, size_t bound) {
 
 } // namespace
 
-size_t __heapwarden_reads(const char *site, const char *call, const void *pointer, size_t size) {
+HEAPWARDEN_HOOK size_t __heapwarden_reads(const char *site, const char *call, const void *pointer,
+                                          size_t size) {
   return LibraryCall{site, call, thisCaller()}.check(pointer, size, Access::Read);
 }
 
-size_t __heapwarden_writes(const char *site, const char *call, const void *pointer, size_t size) {
+HEAPWARDEN_HOOK size_t __heapwarden_writes(const char *site, const char *call, const void *pointer,
+                                           size_t size) {
   return LibraryCall{site, call, thisCaller()}.check(pointer, size, Access::Write);
 }
 
-int __heapwarden_searched(const char *site, const char *name, const void *string, const void *last,
-                          int width) {
+HEAPWARDEN_HOOK int __heapwarden_searched(const char *site, const char *name, const void *string,
+                                          const void *last, int width) {
   const LibraryCall call{site, name, thisCaller()};
   if (last)
     call.check(string, addressOf(last) + width - addressOf(string), Access::Read);
@@ -87,8 +89,9 @@ int __heapwarden_searched(const char *site, const char *name, const void *string
   return 0;
 }
 
-int __heapwarden_compares(const char *site, const char *call, const void *left, const void *right,
-                          size_t limit, int width, int ignoresCase) {
+HEAPWARDEN_HOOK int __heapwarden_compares(const char *site, const char *call, const void *left,
+                                          const void *right, size_t limit, int width,
+                                          int ignoresCase) {
   String shorter = stringAt(left, width);
   String other = stringAt(right, width);
   size_t room = shorter.room();
@@ -103,16 +106,16 @@ int __heapwarden_compares(const char *site, const char *call, const void *left, 
   return 0;
 }
 
-const void *__heapwarden_string(const char *site, const char *call, const void *string,
-                                size_t limit, int width) {
+HEAPWARDEN_HOOK const void *__heapwarden_string(const char *site, const char *call,
+                                                const void *string, size_t limit, int width) {
   // strtok writes to its string only where it finds a character.
   static constexpr wchar_t empty = 0;
   return checkTerminated({site, call, thisCaller()}, stringAt(string, width), limit) ? string
                                                                                      : &empty;
 }
 
-void *__heapwarden_copies(const char *site, const char *name, void *to, const void *from,
-                          size_t limit, int width, int copy) {
+HEAPWARDEN_HOOK void *__heapwarden_copies(const char *site, const char *name, void *to,
+                                          const void *from, size_t limit, int width, int copy) {
   const LibraryCall call{site, name, thisCaller()};
   const String target = stringAt(to, width);
   const String source = stringAt(from, width);
@@ -143,7 +146,7 @@ void *__heapwarden_copies(const char *site, const char *name, void *to, const vo
   return start + copied * width;
 }
 
-void *__heapwarden_stand_in(void *buffer, size_t bound) {
+HEAPWARDEN_HOOK void *__heapwarden_stand_in(void *buffer, size_t bound) {
   const size_t room = roomAt(buffer);
   if (bound <= room)
     return nullptr;
@@ -152,8 +155,8 @@ void *__heapwarden_stand_in(void *buffer, size_t bound) {
   return standIn ? memcpy(standIn, buffer, room) : nullptr;
 }
 
-void __heapwarden_deliver(const char *site, const char *call, void *buffer, void *standIn,
-                          size_t bound, size_t written) {
+HEAPWARDEN_HOOK void __heapwarden_deliver(const char *site, const char *call, void *buffer,
+                                          void *standIn, size_t bound, size_t written) {
   LibraryCall{site, call, thisCaller()}.check(buffer, std::min(written, bound), Access::Write);
   memcpy(buffer, standIn, std::min(roomAt(buffer), bound));
   unmapPages(standInPages(addressOf(standIn), bound));

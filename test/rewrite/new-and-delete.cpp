@@ -29,7 +29,7 @@ void forms(Widget *p, Arena &arena, char *buffer) {
 }
 
 template <class T> auto make() { return new T(); }
-// CHECK: return ::__heapwarden_new(new T(), "{{.*}}", 0xc + sizeof(::__heapwarden_rank< T >()) - 1);
+// CHECK: return ::__heapwarden_new(new T(), "{{.*}}", 0xc + sizeof(::__heapwarden_rank< T >(0)) - 1);
 
 template <class T> auto unevaluated(T *p) noexcept(noexcept(delete p)) -> decltype(new T);
 // CHECK: noexcept(noexcept(delete p)) -> decltype(new T);

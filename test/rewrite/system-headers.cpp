@@ -12,6 +12,10 @@ int main() {
   // CHECK-DAG: 'new char[7]'
   std::free(library::nested());
   // CHECK-DAG: 'new library::Box<library::Box<int, library::Box<char
+  std::free(library::Link<int>::make());
+  // CHECK-DAG: 'new library::Link<int>'
+  std::free(library::deduced());
+  // CHECK-DAG: 'new library::Fixed<long
   std::free(library::row());
   // CHECK-DAG: 'new short{{.*}}[3]'
   std::free(library::pointers(4));
@@ -23,5 +27,5 @@ int main() {
   library::drop(true, new int[9]);
   // CHECK-DAG: 'delete' {{.*}} 'new int[9]'
   library::drop(false, new int[9]);
-  // CHECK: 8 findings
+  // CHECK: 10 findings
 }

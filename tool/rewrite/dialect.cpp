@@ -58,6 +58,10 @@ std::string Dialect::mapPath(StringRef path) const {
   return path.str();
 }
 
+bool Dialect::deducesClassArguments() const {
+  return LangStandard::getLangStandardForKind(standard).isCPlusPlus17();
+}
+
 bool Dialect::hasConstexpr() const {
   return LangStandard::getLangStandardForKind(standard).isCPlusPlus11();
 }

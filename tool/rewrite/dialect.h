@@ -17,6 +17,7 @@ struct Dialect {
   /// The path as the compiler records it, after the prefix maps.
   std::string mapPath(llvm::StringRef path) const;
   bool hasConstexpr() const;
+  bool deducesClassArguments() const;
 
   bool isCxx;
   bool forClang;

@@ -19,7 +19,7 @@ void Edits::replace(TokenIndex token, const llvm::Twine &text) {
 }
 
 void Edits::apply(unsigned from, std::string &result) {
-  llvm::stable_sort(edits, [](const Edit &a, const Edit &b) { return a.order < b.order; });
+  llvm::sort(edits, [](const Edit &a, const Edit &b) { return a.order < b.order; });
   for (const Edit &edit : edits) {
     const unsigned offset = std::get<0>(edit.order);
     result += tokens.text().slice(from, offset);

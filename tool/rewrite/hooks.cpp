@@ -60,7 +60,7 @@ template <class Type> struct __heapwarden_type<volatile Type> : __heapwarden_typ
 template <class Type> struct __heapwarden_type<const volatile Type> : __heapwarden_type<Type> {};
 template <class Type> struct __heapwarden_element { typedef __heapwarden_type<Type> __type; typedef char __rank[1]; };
 template <class Type, unsigned long __n> struct __heapwarden_element<Type[__n]> : __heapwarden_element<Type> { typedef char __rank[2]; };
-template <class Type> typename __heapwarden_element<Type>::__rank &__heapwarden_rank();
+template <class Type> typename __heapwarden_element<Type>::__rank &__heapwarden_rank(int);
 template <class Type> $TEMPLATE Type *__heapwarden_new(Type *__p, $SITE, $TRAITS) $NOEXCEPT {
   typedef typename __heapwarden_element<Type>::__type __type;
   return $CONSTANT ? __p : (::__heapwarden_made(__p, __site, __type::__heapwarden_name(), __traits | __type::__bits),
@@ -89,7 +89,13 @@ $TEMPLATE auto __heapwarden_delete(Type &&__c, $SITE, int __traits) noexcept(noe
 }
 template <class Type, class = typename __heapwarden_class<Type>::__type>
 $TEMPLATE Type &&__heapwarden_delete(Type &&__c, const char *, long) noexcept { return static_cast<Type &&>(__c); }
-template <template <class...> class> char &__heapwarden_rank();
+)";
+
+// Tokens alone do not show that `new Name{...}` deduces the arguments of a class template.
+constexpr StringRef deducedTypes = R"(
+template <template <class...> class> char &__heapwarden_rank(long);
+template <template <auto, auto...> class> char &__heapwarden_rank(short);
+template <template <class, auto, auto...> class> char &__heapwarden_rank(...);
 )";
 
 void useRuntimeHooks(Unit &unit) {
@@ -102,6 +108,8 @@ void useTemplateHooks(Unit &unit) {
   useRuntimeHooks(unit);
   unit.prelude.addBefore(newHooks);
   unit.prelude.addBefore(unit.dialect.hasConstexpr() ? classOperandsCxx11 : classOperandsCxx98);
+  if (unit.dialect.deducesClassArguments())
+    unit.prelude.addBefore(deducedTypes);
 }
 
 std::string traitsLiteral(const Unit &unit, const Candidate &site, Form form,
@@ -141,7 +149,7 @@ void hookNew(Unit &unit, Candidate &site, TokenRange expression, Form form,
   std::string traits = traitsLiteral(unit, site, form, flags);
   if (possibleArray)
     traits +=
-        " + sizeof(::__heapwarden_rank< " + unit.tokens.spelling(*possibleArray) + " >()) - 1";
+        " + sizeof(::__heapwarden_rank< " + unit.tokens.spelling(*possibleArray) + " >(0)) - 1";
   unit.edits.wrap(expression, Layer::Result, "::__heapwarden_new(",
                   ", " + unit.siteLiteral(site.token) + ", " + traits + ")");
   site.state = Candidate::Hooked;

@@ -13,7 +13,8 @@ void readScope(const Tokens &tokens, TokenRange scope, bool inClass, unsigned de
 bool takesOperand(const Tokens &tokens, TokenIndex word) {
   return tokens.isWord(word, {"__attribute__", "__attribute", "alignas", "_Alignas", "decltype",
                               "__decltype", "typeof", "__typeof", "__typeof__", "explicit",
-                              "noexcept", "throw", "__asm__", "__asm", "asm", "requires"});
+                              "noexcept", "throw", "__asm__", "__asm", "asm", "requires", "_Atomic",
+                              "_BitInt", "typeof_unqual"});
 }
 
 bool isTypeKeyword(const Tokens &tokens, TokenIndex word) {
