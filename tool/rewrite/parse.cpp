@@ -12,6 +12,7 @@
 #include "llvm/Support/VirtualFileSystem.h"
 
 #include <csignal>
+#include <sys/resource.h>
 
 using namespace clang;
 
@@ -21,8 +22,16 @@ namespace {
 using TreeUser = llvm::function_ref<void(ASTContext &)>;
 
 constexpr StringRef inputName = "/heapwarden-input";
-/// GCC accepts nesting that takes Clang far more than the usual stack.
-constexpr unsigned parserStackBytes = 128U << 20;
+
+/// GCC accepts nesting that takes Clang far more than the usual stack. Under a limit on memory it
+/// is smaller, since LLVM ends the process if it cannot start a thread.
+unsigned parserStackBytes() {
+  rlim_t bytes = rlim_t{128} << 20;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA})
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      bytes = std::min(bytes, limit.rlim_cur / 16);
+  return bytes;
+}
 
 /// The last token of a function's definition, from the last token of its declarator.
 TokenIndex definitionEnd(const Tokens &tokens, TokenIndex declaratorEnd) {
@@ -139,7 +148,7 @@ llvm::Error parse(const Unit &unit, Extent extent, TreeUser use) {
           parsed = true;
         });
       },
-      parserStackBytes);
+      parserStackBytes());
   llvm::CrashRecoveryContext::Disable();
   if (!survived)
     return llvm::createStringError("Clang crashed while parsing it");
