@@ -43,7 +43,7 @@ void damage(const Block &block, std::mt19937 &random) {
 }
 
 TEST(Damage, EachIsReportedOnceAndTheHeapGoesOn) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): every run must be the same.
   std::array<void *, 256> blocks{};
   for (void *&block : blocks)
     block = allocate(random);
@@ -70,7 +70,7 @@ TEST(Damage, EachIsReportedOnceAndTheHeapGoesOn) {
       break;
     case 2:
       damage(block, random);
-      victim = realloc(victim, block.size + 1);
+      victim = realloc(pointerTo(block.user), block.size + 1);
       break;
     default:
       damage(block, random);

@@ -98,7 +98,9 @@ void operate(Slot &slot, std::mt19937_64 &random) {
     allocate(slot, random);
   } else if (slot.family == Slot::Malloc && random() % 3 == 0) {
     const size_t size = 1 + (random() % 2 ? randomSize(random) : slot.size + random() % 64);
-    slot.bytes = static_cast<uint8_t *>(realloc(slot.bytes, size));
+    void *resized = realloc(slot.bytes, size);
+    ASSERT_NE(resized, nullptr);
+    slot.bytes = static_cast<uint8_t *>(resized);
     ASSERT_TRUE(slot.holdsMarks(size));
     slot.size = size;
   } else {
