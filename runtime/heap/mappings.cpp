@@ -33,14 +33,16 @@ bool isOpenFence(const Span &span) { return span.kind == SpanKind::Fenced && !sp
 void activate(Span &span) {
   active.pushBack(&span);
   ++totals.count;
-  totals.bytes += span.pages.size();
+  totals.unfencedCount += span.kind == SpanKind::Mapped;
+  totals.bytes += span.sealed ? 0 : span.pages.size();
   totals.fencedCount += isOpenFence(span);
 }
 
 void deactivate(Span &span) {
   active.remove(&span);
   --totals.count;
-  totals.bytes -= span.pages.size();
+  totals.unfencedCount -= span.kind == SpanKind::Mapped;
+  totals.bytes -= span.sealed ? 0 : span.pages.size();
   totals.fencedCount -= isOpenFence(span);
 }
 
@@ -93,7 +95,7 @@ Span *reuseKept(size_t bytes) {
   for (Span *span = kept.first; span; span = span->next) {
     const size_t room = span->pages.size();
     if (room >= bytes &&
-        room - bytes <= std::max(bytes / 2, totals.count < 16 ? 2 * mebibyte : 0) &&
+        room - bytes <= std::max(bytes / 2, totals.unfencedCount < 16 ? 2 * mebibyte : 0) &&
         (!best || room < best->pages.size()))
       best = span;
   }

@@ -27,9 +27,11 @@ bool isKeepable(const Span &span);
 
 struct MappingTotals {
   size_t count = 0;
-  size_t bytes = 0;
-  /// Of those, the fenced ones that are not sealed.
+  /// Of those, the ones without guard pages, and the ones with that are not sealed.
+  size_t unfencedCount = 0;
   size_t fencedCount = 0;
+  /// Without the sealed ones, which hold little but addresses.
+  size_t bytes = 0;
 };
 MappingTotals mappingTotals();
 
