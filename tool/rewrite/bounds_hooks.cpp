@@ -14,12 +14,13 @@ static_assert(__heapwarden_how_has_base == 2 && __heapwarden_how_fixed_base == 4
               __heapwarden_how_offset_shift == 32);
 
 // An object whose size the compiler can see needs no call, so it can stay in registers.
+// Without `cold`, GCC lays each refill in the loop, and every access takes a branch around it.
 constexpr StringRef checks = R"(
 struct __heapwarden_window { $SIZE __shift, __limit; };
 struct __heapwarden_watch { struct __heapwarden_window __window; const $SIZE *__record; $SIZE __seen; };
 $PURE void *__heapwarden_access($POINTER, $POINTER, $SIZE, const char *) $UNREAD_FIRST $UNREAD_SECOND;
-$PURE struct __heapwarden_window __heapwarden_refill($POINTER, $POINTER, $SIZE, const char *) $UNREAD_FIRST $UNREAD_SECOND;
-$PURE struct __heapwarden_watch __heapwarden_rewatch($POINTER, $POINTER, $SIZE, const char *) $UNREAD_FIRST $UNREAD_SECOND;
+$PURE __attribute__((__cold__)) struct __heapwarden_window __heapwarden_refill($POINTER, $POINTER, $SIZE, const char *) $UNREAD_FIRST $UNREAD_SECOND;
+$PURE __attribute__((__cold__)) struct __heapwarden_watch __heapwarden_rewatch($POINTER, $POINTER, $SIZE, const char *) $UNREAD_FIRST $UNREAD_SECOND;
 $FUNCTION int __heapwarden_fits($POINTER __p, $SIZE __how) {
   return __builtin_object_size((const void *)__p, 2) > (__how >> 32) + (__how >> 8 & 0xffffff) - 1;
 }
