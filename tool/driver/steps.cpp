@@ -120,10 +120,14 @@ Words Steps::preprocess(const Argument &source) const {
 }
 
 RewriteRequest Steps::rewriteRequest(const Argument &source, StringRef text, bool bounds) const {
+  Words flags = dialect();
+  // Older compilers default to C++14. A later -std overrides this one.
+  if (compiler.version < (compiler.isClang() ? 16 : 11))
+    flags.insert(flags.begin(), "-std=gnu++14");
   return {.text = text,
           .isCxx = source.isCxx(),
           .forClang = compiler.isClang(),
-          .flags = dialect(),
+          .flags = std::move(flags),
           .bounds = bounds};
 }
 
