@@ -1,15 +1,15 @@
 // What the fuzzers of records and of reports do with the findings that they read.
 #pragma once
 
-#include "tool/report/identity.h"
-#include "tool/report/json_report.h"
-#include "tool/report/merge.h"
-#include "tool/report/outputs.h"
-#include "tool/report/suppressions.h"
-#include "tool/report/text_output.h"
-#include "tool/report/wording.h"
+#include "tool/report/input/json_reader.h"
+#include "tool/report/judge/identity.h"
+#include "tool/report/judge/merge.h"
+#include "tool/report/judge/suppressions.h"
+#include "tool/report/output/outputs.h"
+#include "tool/report/output/text_output.h"
+#include "tool/report/output/wording.h"
 
-namespace heapwarden {
+namespace heapwarden::report {
 
 /// Judges and renders a report. Its JSON must read back with every finding.
 inline void render(Report report) {
@@ -39,4 +39,4 @@ inline void render(Report report) {
   mergeShard(report.findings, std::move(again->findings));
 }
 
-} // namespace heapwarden
+} // namespace heapwarden::report

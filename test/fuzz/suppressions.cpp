@@ -1,7 +1,7 @@
-#include "tool/report/suppressions.h"
+#include "tool/report/judge/suppressions.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
-  using namespace heapwarden;
+  using namespace heapwarden::report;
   std::vector<Finding> findings(2);
   Event &made = findings[0].events[Allocated].emplace();
   made.form = "new";

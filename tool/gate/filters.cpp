@@ -1,10 +1,10 @@
 #include "tool/gate/filters.h"
 
-#include "tool/report/files.h"
-#include "tool/report/identity.h"
-#include "tool/report/json_report.h"
-#include "tool/report/merge.h"
-#include "tool/report/wording.h"
+#include "tool/report/input/json_reader.h"
+#include "tool/report/judge/identity.h"
+#include "tool/report/judge/merge.h"
+#include "tool/report/output/wording.h"
+#include "tool/support/files.h"
 
 #include "llvm/Support/FileSystem.h"
 
@@ -12,8 +12,9 @@
 
 using llvm::Error;
 using llvm::StringRef;
+using namespace heapwarden::report;
 
-namespace heapwarden {
+namespace heapwarden::gate {
 namespace {
 
 constexpr uint64_t maxSuppressionsBytes = 16 * mebibyte;
@@ -54,17 +55,17 @@ Error Filters::setBaseline(StringRef path) {
   return Error::success();
 }
 
-Error Filters::load(const Arguments &arguments, StringRef folder) {
-  std::vector<StringRef> paths = arguments.suppressions;
+Error Filters::load(std::vector<StringRef> suppressionFiles, StringRef baselineFile,
+                    StringRef folder) {
   for (const char *variable : {"HEAPWARDEN_OPTIONS", "LSAN_OPTIONS"})
     if (const StringRef path = optionIn(variable, "suppressions");
-        !path.empty() && !llvm::is_contained(paths, path))
-      paths.push_back(path);
+        !path.empty() && !llvm::is_contained(suppressionFiles, path))
+      suppressionFiles.push_back(path);
   const bool hasMoved = !folder.empty() && folder != currentFolder();
-  for (StringRef path : paths)
+  for (StringRef path : suppressionFiles)
     if (Error error = addSuppressions(hasMoved ? resolve(folder, path) : path.str()))
       return error;
-  return arguments.baseline.empty() ? Error::success() : setBaseline(arguments.baseline);
+  return baselineFile.empty() ? Error::success() : setBaseline(baselineFile);
 }
 
 Error Filters::share(StringRef folder) const {
@@ -116,4 +117,4 @@ void Filters::judge(Report &report) const {
       report.gone.push_back(entry);
 }
 
-} // namespace heapwarden
+} // namespace heapwarden::gate

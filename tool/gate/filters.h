@@ -1,12 +1,11 @@
 // The baseline and the suppressions that a command judges by.
 #pragma once
 
-#include "tool/gate/arguments.h"
-#include "tool/report/records.h"
-#include "tool/report/suppressions.h"
-#include "tool/report/symbolizer.h"
+#include "tool/report/judge/suppressions.h"
+#include "tool/report/model/records.h"
+#include "tool/report/symbols/symbolizer.h"
 
-namespace heapwarden {
+namespace heapwarden::gate {
 
 /// The variable that names the gate's folder to checked processes.
 inline constexpr const char *gateVariable = "HEAPWARDEN_GATE";
@@ -16,29 +15,31 @@ llvm::StringRef optionIn(const char *variable, llvm::StringRef name);
 
 class Filters {
 public:
-  /// From the command line, and the files that LSAN_OPTIONS and HEAPWARDEN_OPTIONS name.
+  /// From the given files, and those that LSAN_OPTIONS and HEAPWARDEN_OPTIONS name.
   /// Relative suppression files lie in `folder`, if it is given.
-  llvm::Error load(const Arguments &arguments, llvm::StringRef folder = "");
+  llvm::Error load(std::vector<llvm::StringRef> suppressionFiles, llvm::StringRef baselineFile,
+                   llvm::StringRef folder = "");
   /// Leaves a copy in the gate's folder, for checks that a process asks for while it runs.
   llvm::Error share(llvm::StringRef folder) const;
   llvm::Error loadShared(llvm::StringRef folder);
 
   /// One process's findings, suppressed by its own list and by these. If its own list is bad,
   /// `whyNoVerdict` says so.
-  std::vector<Finding> findingsOf(const Records &records, std::string &whyNoVerdict);
-  void suppress(std::vector<Finding> &findings) { suppressions.apply(findings); }
+  std::vector<report::Finding> findingsOf(const report::Records &records,
+                                          std::string &whyNoVerdict);
+  void suppress(std::vector<report::Finding> &findings) { suppressions.apply(findings); }
 
   /// Sorts and words merged findings, and compares them with the baseline.
-  void judge(Report &report) const;
+  void judge(report::Report &report) const;
 
 private:
   llvm::Error addSuppressions(llvm::StringRef path);
   llvm::Error setBaseline(llvm::StringRef path);
 
-  Symbolizer symbolizer;
-  Suppressions suppressions;
+  report::Symbolizer symbolizer;
+  report::Suppressions suppressions;
   std::string suppressionsText, baselineText;
-  std::optional<Report> baseline;
+  std::optional<report::Report> baseline;
 };
 
-} // namespace heapwarden
+} // namespace heapwarden::gate

@@ -1,6 +1,7 @@
 #include "tool/gate/process_tree.h"
 
-#include "tool/gate/console.h"
+#include "tool/support/files.h"
+#include "tool/support/plain_text.h"
 
 #include "llvm/Support/Errno.h"
 
@@ -10,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace heapwarden {
+namespace heapwarden::gate {
 namespace {
 
 /// Holds back the signals that the gate waits for, and knows what the command must inherit.
@@ -51,7 +52,8 @@ private:
   signals.restore();
   execvp(argv[0], argv.data());
   const int error = errno;
-  Console().printMessage("error", "cannot run '" + words[0] + "': " + llvm::sys::StrError(error));
+  llvm::errs() << "heapwarden: error: cannot run '" << printable(words[0])
+               << "': " << llvm::sys::StrError(error) << '\n';
   _exit(error == ENOENT ? 127 : 126);
 }
 
@@ -121,4 +123,4 @@ llvm::Expected<int> runProcessTree(llvm::ArrayRef<llvm::StringRef> command,
   return status;
 }
 
-} // namespace heapwarden
+} // namespace heapwarden::gate

@@ -7,7 +7,7 @@
 
 #include <chrono>
 
-namespace heapwarden {
+namespace heapwarden::gate {
 
 /// Returns the command's status as a shell gives it. Signals sent to the gate go to the command.
 /// Descendants that outlive it get `grace` to end. `beforeStart` runs after the fork, so
@@ -16,4 +16,4 @@ llvm::Expected<int> runProcessTree(llvm::ArrayRef<llvm::StringRef> command,
                                    std::chrono::duration<double> grace,
                                    llvm::function_ref<void()> beforeStart);
 
-} // namespace heapwarden
+} // namespace heapwarden::gate

@@ -1,7 +1,7 @@
 #include "tool/gate/records_folder.h"
 
 #include "tool/gate/filters.h"
-#include "tool/report/files.h"
+#include "tool/support/files.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
@@ -13,8 +13,9 @@
 
 namespace fs = llvm::sys::fs;
 using llvm::StringRef;
+using namespace heapwarden::report;
 
-namespace heapwarden {
+namespace heapwarden::gate {
 namespace {
 
 constexpr int folderDescriptor = 200;
@@ -86,4 +87,4 @@ llvm::Error RecordsFolder::forEachProcess(llvm::function_ref<void(const Records 
   return llvm::Error::success();
 }
 
-} // namespace heapwarden
+} // namespace heapwarden::gate

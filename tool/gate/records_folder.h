@@ -1,9 +1,9 @@
 // The folder in which checked processes leave their records.
 #pragma once
 
-#include "tool/report/records.h"
+#include "tool/report/input/record_reader.h"
 
-namespace heapwarden {
+namespace heapwarden::gate {
 
 class RecordsFolder {
 public:
@@ -18,10 +18,10 @@ public:
   const std::string &path() const { return folder; }
 
   /// Reads each process's records, in the order of their pids.
-  llvm::Error forEachProcess(llvm::function_ref<void(const Records &)> visit) const;
+  llvm::Error forEachProcess(llvm::function_ref<void(const report::Records &)> visit) const;
 
 private:
   std::string cover, folder;
 };
 
-} // namespace heapwarden
+} // namespace heapwarden::gate

@@ -1,12 +1,14 @@
 #include "tool/gate/watch_command.h"
 
-#include "tool/report/plain_text.h"
+#include "tool/support/plain_text.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 #include <cstdlib>
 
-namespace heapwarden {
+using namespace heapwarden::report;
+
+namespace heapwarden::gate {
 
 void setWatchCommands(std::vector<Finding> &findings, llvm::ArrayRef<llvm::StringRef> command) {
   std::string options;
@@ -21,4 +23,4 @@ void setWatchCommands(std::vector<Finding> &findings, llvm::ArrayRef<llvm::Strin
     }
 }
 
-} // namespace heapwarden
+} // namespace heapwarden::gate

@@ -1,9 +1,9 @@
-#include "tool/report/names.h"
-#include "tool/report/suppressions.h"
+#include "tool/report/judge/suppressions.h"
+#include "tool/report/model/names.h"
 
 #include <gtest/gtest.h>
 
-namespace heapwarden {
+namespace heapwarden::report {
 namespace {
 
 using Pairs = std::initializer_list<std::pair<const char *, const char *>>;
@@ -71,4 +71,4 @@ TEST(Patterns, MatchAsLeakSanitizersDo) {
 }
 
 } // namespace
-} // namespace heapwarden
+} // namespace heapwarden::report

@@ -1,0 +1,14 @@
+// The commands that work on findings. Each takes the arguments after its own word, prints its own
+// errors and its own `--help`, and returns the tool's status.
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+
+namespace heapwarden::cli {
+
+int runCommand(llvm::ArrayRef<const char *> args);
+int reportCommand(llvm::ArrayRef<const char *> args);
+int fixCommand(llvm::ArrayRef<const char *> args);
+int explainCommand(llvm::ArrayRef<const char *> args);
+
+} // namespace heapwarden::cli

@@ -1,0 +1,76 @@
+#include "tool/cli/commands.h"
+
+#include "tool/cli/arguments.h"
+#include "tool/cli/console.h"
+#include "tool/gate/filters.h"
+#include "tool/gate/verdict.h"
+#include "tool/gate/watch_command.h"
+#include "tool/report/input/record_reader.h"
+#include "tool/report/judge/merge.h"
+
+#include <csignal>
+
+using namespace heapwarden::gate;
+using namespace heapwarden::report;
+
+namespace heapwarden::cli {
+namespace {
+
+void print(const Report &report, bool withSummary) {
+  // Without a reader for the text, the status still counts.
+  std::signal(SIGPIPE, SIG_IGN);
+  Console console;
+  const auto isDue = [](const Finding &each) { return each.status == Status::New && !each.shown; };
+  for (const Group &group : groupFindings(report.findings, isDue))
+    console.printGroup(group, /*withCommands=*/false);
+  if (!withSummary)
+    return;
+  console.printFilters(report);
+  console.printSummary(findingsSummary(report));
+}
+
+llvm::Expected<int> explain(const Arguments &arguments) {
+  llvm::Expected<std::string> text = readRecordsText(STDIN_FILENO);
+  if (!text)
+    return text.takeError();
+  const Records records = parseRecords(*text);
+  if (!records.damage.empty())
+    return failure("<stdin>:" + records.damage);
+  Filters filters;
+  const llvm::StringRef gate = std::getenv(gateVariable);
+  if (llvm::Error error =
+          gate.empty() ? filters.load(arguments.suppressions, arguments.baseline, records.cwd)
+                       : filters.loadShared(gate))
+    return error;
+
+  Report report;
+  std::string badSuppressions;
+  report.findings = filters.findingsOf(records, badSuppressions);
+  if (!badSuppressions.empty())
+    return failure(badSuppressions);
+  for (auto [finding, record] : llvm::zip(report.findings, records.findings))
+    finding.shown = record.id < arguments.from;
+  // A repeat of a finding that was shown is not shown again, and is a finding all the same.
+  const bool hasUnshown = llvm::any_of(report.findings, [](const Finding &finding) {
+    return finding.fails() && !finding.shown && !finding.countsBlocks();
+  });
+  mergeRepeats(report.findings);
+  setWatchCommands(report.findings, records.command);
+  filters.judge(report);
+
+  print(report, arguments.final && !report.findings.empty());
+
+  const bool fails = llvm::any_of(report.findings, [&](const Finding &finding) {
+    return finding.fails() &&
+           (arguments.final || !finding.shown || (hasUnshown && !finding.countsBlocks()));
+  });
+  return fails ? findingsStatus : 0;
+}
+
+} // namespace
+
+int explainCommand(llvm::ArrayRef<const char *> args) {
+  return dispatch(ExplainCommand, args, explain);
+}
+
+} // namespace heapwarden::cli

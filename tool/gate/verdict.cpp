@@ -1,0 +1,115 @@
+#include "tool/gate/verdict.h"
+
+#include "tool/support/plain_text.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace heapwarden::report;
+
+namespace heapwarden::gate {
+namespace {
+
+int failedStatus(const Report &report) {
+  for (const Run &run : report.runs)
+    if (run.status != 0)
+      return static_cast<int>(run.status);
+  return 0;
+}
+
+bool hasFailures(const Report &report) {
+  return llvm::any_of(report.findings, std::mem_fn(&Finding::fails));
+}
+
+std::string processesSummary(const Report &report) {
+  uint64_t checked = 0, crashed = 0, replaced = 0, unfinished = 0;
+  for (const Run &run : report.runs) {
+    checked += run.checked + run.crashed;
+    crashed += run.crashed;
+    replaced += run.replaced;
+    unfinished += run.unfinished.size();
+  }
+  std::string text = counted(checked, "process") + " checked";
+  if (crashed)
+    text += " (" + number(crashed) + " crashed before the leak scan)";
+  if (replaced)
+    text += ", " + number(replaced) + " more up to an exec";
+  if (unfinished)
+    text += ", " + number(unfinished) + " unfinished";
+  return text;
+}
+
+std::vector<std::string> doubtsOf(const Report &report) {
+  std::vector<std::string> doubts;
+  if (report.runs.empty() && report.findings.empty())
+    doubts.emplace_back("the report does not say that any process was checked");
+  for (const Run &run : report.runs) {
+    for (llvm::StringRef why : run.lost)
+      doubts.push_back(why.str());
+    if (!run.allowUnfinished)
+      for (llvm::StringRef command : run.unfinished)
+        doubts.push_back(command.str() + " was killed or still runs, so it had no final check; "
+                                         "--allow-unfinished accepts that");
+    // Unfinished processes alone are no check, even where they are allowed.
+    if (run.checked + run.crashed + run.replaced == 0 && run.lost.empty() &&
+        (run.unfinished.empty() || run.allowUnfinished))
+      doubts.push_back(run.unfinished.empty()
+                           ? "no checked process ran under " + quoted(run.command) +
+                                 "; build it with 'heapwarden COMPILER ...', or give --preload"
+                           : "no checked process finished under " + quoted(run.command));
+  }
+  return doubts;
+}
+
+int statusOf(const Report &report) {
+  if (hasFailures(report))
+    return findingsStatus;
+  if (const int status = failedStatus(report))
+    return status;
+  return doubtsOf(report).empty() ? 0 : noVerdictStatus;
+}
+
+std::string summaryOf(const Report &report) {
+  std::string text = findingsSummary(report) + "; " + processesSummary(report);
+  if (const int status = failedStatus(report))
+    return text + "; the command failed with status " + std::to_string(status);
+  return statusOf(report) == noVerdictStatus ? "no verdict: " + text : text;
+}
+
+} // namespace
+
+std::string findingsSummary(const Report &report) {
+  std::array<uint64_t, kinds.size()> failing = {};
+  uint64_t all = 0, leaked = 0, known = 0, suppressed = 0;
+  for (const Finding &finding : report.findings) {
+    known += finding.status == Status::Known;
+    suppressed += finding.status == Status::Suppressed;
+    if (!finding.fails())
+      continue;
+    ++all;
+    ++failing[static_cast<size_t>(finding.kind)];
+    if (finding.kind == Kind::Leak)
+      leaked = llvm::SaturatingAdd(leaked, finding.bytes);
+  }
+  const std::string noun = report.hasBaseline ? "new finding" : "finding";
+  std::vector<std::string> byKind;
+  for (auto [count, kind] : llvm::zip(failing, kinds))
+    if (count)
+      byKind.push_back(counted(count, kind.name));
+  std::string text =
+      all ? counted(all, noun) + " (" + llvm::join(byKind, ", ") + ")" : "no " + noun + "s";
+  if (leaked)
+    text += "; " + counted(leaked, "byte") + " leaked";
+  if (known)
+    text += "; " + number(known) + " known";
+  if (suppressed)
+    text += "; " + number(suppressed) + " suppressed";
+  return text;
+}
+
+Verdict verdictOf(const Report &report) {
+  return {statusOf(report), summaryOf(report), doubtsOf(report)};
+}
+
+} // namespace heapwarden::gate

@@ -1,0 +1,186 @@
+#include "tool/report/input/json_reader.h"
+
+#include "tool/report/input/json_input.h"
+#include "tool/report/model/frames.h"
+#include "tool/support/files.h"
+
+#include <unordered_map>
+
+namespace json = llvm::json;
+using llvm::Error;
+using llvm::StringRef;
+using llvm::Twine;
+
+namespace heapwarden::report {
+namespace {
+
+constexpr size_t maxFindings = 1'000'000;
+
+void readFrame(FieldReader &field, Frame &frame) {
+  StringRef origin;
+  field("file", frame.file);
+  field("line", frame.line);
+  field("function", frame.function);
+  field("module", frame.module);
+  field("address", frame.address);
+  field("statement", frame.statement);
+  field("origin", origin);
+  frame.origin = origin == "system"    ? Origin::System
+                 : origin == "library" ? Origin::Library
+                                       : originOf(frame);
+}
+
+void readEvent(FieldReader &field, Event &event) {
+  readEventFields(field, event);
+  field("container", event.container);
+  field("direct", event.direct);
+  field("source", event.source);
+  field("file_digest", event.fileDigest);
+  field("changed_since_build", event.changedSinceBuild);
+  if (const json::Array *stack = field.object.getArray("stack")) {
+    event.stack.reserve(stack->size());
+    for (const json::Value &frame : *stack)
+      field.nested("stack", frame,
+                   [&](FieldReader &inner) { readFrame(inner, event.stack.emplace_back()); });
+  } else if (field.object.get("stack")) {
+    field.reject("stack");
+  }
+}
+
+void readRun(FieldReader &field, Run &run) {
+  field("command", run.command);
+  field("status", run.status);
+  if (run.status < 0 || run.status > 255 || !field.object.get("status"))
+    field.reject("status");
+  field("checked", run.checked);
+  field("crashed", run.crashed);
+  field("replaced", run.replaced);
+  field("unfinished", run.unfinished);
+  field("lost", run.lost);
+  field("allow_unfinished", run.allowUnfinished);
+}
+
+class ReportReader {
+public:
+  llvm::Expected<Report> read(StringRef text) {
+    llvm::Expected<json::Object> top =
+        parseInPieces(text, [&](StringRef list, StringRef element, size_t line) {
+          if (llvm::is_contained(lists, list))
+            pieces.push_back({list, element, line});
+        });
+    if (!top)
+      return top.takeError();
+    if (Error error = readTop(*top))
+      return error;
+    for (const Piece &piece : pieces)
+      if (Error error = readPiece(piece))
+        return error;
+    link();
+    return std::move(report);
+  }
+
+private:
+  struct Piece {
+    StringRef list, text;
+    size_t line;
+  };
+  static constexpr llvm::StringLiteral lists[] = {"findings", "suppressed", "reachable", "runs"};
+
+  Error readTop(const json::Object &top) {
+    FieldReader field(top);
+    int64_t version = 0;
+    StringRef root;
+    field("version", version);
+    if (version > reportVersion)
+      return failure("1: the report has version " + Twine(version) +
+                     ", and this heapwarden reads version " + Twine(reportVersion) + "; update it");
+    if (version < 1 || !top.getArray("findings"))
+      return failure("1: not a heapwarden JSON report, which has a 'version' and 'findings'");
+    field("root", root);
+    report.root = root;
+    for (StringRef list : lists) {
+      const json::Array *array = top.getArray(list);
+      const size_t objects =
+          llvm::count_if(pieces, [&](const Piece &piece) { return piece.list == list; });
+      if (array ? array->size() != objects : top.get(list) != nullptr)
+        field.reject(list);
+    }
+    if (pieces.size() > maxFindings)
+      return failure(Twine(pieces[maxFindings].line) + ": there are more than the limit of " +
+                     Twine(maxFindings) + " findings");
+    return field.takeError(1);
+  }
+
+  Error readPiece(const Piece &piece) {
+    llvm::Expected<json::Object> object = parseObject(piece.text, piece.line);
+    if (!object)
+      return object.takeError();
+    FieldReader field(*object);
+    if (piece.list == "runs") {
+      readRun(field, report.runs.emplace_back());
+    } else {
+      readFinding(field, report.findings.emplace_back());
+    }
+    return field.takeError(piece.line);
+  }
+
+  void readFinding(FieldReader &field, Finding &finding) {
+    readFindingFields(field, finding);
+    unsigned id = 0;
+    StringRef message, fingerprint, status;
+    field("id", id);
+    indexOfId.try_emplace(id, report.findings.size() - 1);
+    field("message", message);
+    field("fingerprint", fingerprint);
+    field("status", status);
+    finding.message = message;
+    finding.fingerprint = fingerprint;
+    if (status == "suppressed")
+      finding.status = Status::Suppressed;
+    field("suppressed_by_program", finding.suppressedByProgram);
+    field("indirect", finding.indirect);
+    field("owners", finding.owners);
+    field("caused_by", finding.owners);
+    field("cycle", finding.cycle);
+    field("module", finding.module);
+    field("symbol", finding.symbol);
+    field("watch_command", finding.watchCommand);
+    field("commands", finding.commands);
+    for (Role role : roles)
+      if (const json::Value *value = field.object.get(roleNames[role]);
+          value && !value->getAsNull())
+        field.nested(roleNames[role], *value,
+                     [&](FieldReader &inner) { readEvent(inner, finding.events[role].emplace()); });
+  }
+
+  /// People delete entries from a baseline, so a link may lead nowhere.
+  void link() {
+    for (Finding &finding : report.findings) {
+      std::erase_if(finding.owners, [&](unsigned id) { return !indexOfId.contains(id); });
+      for (unsigned &owner : finding.owners)
+        owner = indexOfId[owner];
+      if (finding.cycle) {
+        const auto found = indexOfId.find(*finding.cycle);
+        finding.cycle =
+            found == indexOfId.end() ? &finding - report.findings.data() : found->second;
+      }
+    }
+  }
+
+  Report report;
+  std::vector<Piece> pieces;
+  std::unordered_map<unsigned, unsigned> indexOfId;
+};
+
+} // namespace
+
+llvm::Expected<Report> parseReport(StringRef text, StringRef name) {
+  if (text.trim().empty())
+    return failure(name + ":1: the file is empty");
+  llvm::Expected<Report> report = ReportReader().read(text);
+  if (!report)
+    return failure(name + ":" + toString(report.takeError()));
+  return report;
+}
+
+} // namespace heapwarden::report

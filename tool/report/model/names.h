@@ -1,0 +1,37 @@
+// Types and functions as GCC, Clang and the demangler spell them.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+
+namespace heapwarden::report {
+
+llvm::StringRef demangled(llvm::StringRef symbol);
+
+/// A type or function as a programmer writes it: `std::string`, no default template arguments,
+/// no compiler's clone suffix.
+llvm::StringRef readable(llvm::StringRef name);
+
+/// A function's qualified name, without return type and parameters.
+llvm::StringRef qualifiedName(llvm::StringRef function);
+
+/// The stem of the functions that compilers make to initialize globals.
+inline constexpr llvm::StringLiteral staticInitializer = "(static initializer)";
+
+/// What every spelling of a type or function shares: its last name, without template arguments.
+llvm::StringRef stem(llvm::StringRef name);
+
+/// `name` with `<...>` for each list of template arguments.
+std::string withoutTemplateArguments(llvm::StringRef name);
+
+/// Whether a qualified function is a constructor or a destructor.
+bool isSpecialMember(llvm::StringRef function);
+
+/// Whether a type is built in, such as `unsigned char`.
+bool isFundamental(llvm::StringRef type);
+
+/// The first template argument in `name`; empty if there is none.
+llvm::StringRef firstTemplateArgument(llvm::StringRef name);
+
+} // namespace heapwarden::report

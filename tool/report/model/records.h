@@ -1,0 +1,46 @@
+// One process's finding records, as docs/records.md describes them.
+#pragma once
+
+#include "tool/report/model/finding.h"
+
+#include <map>
+
+namespace heapwarden::report {
+
+struct ModuleRecord {
+  llvm::StringRef path, buildId;
+};
+
+struct EventRecord {
+  /// Without its stack.
+  Event event;
+  /// Pairs of a module's id and an address.
+  std::vector<std::pair<uint64_t, uint64_t>> frames;
+  llvm::StringRef site;
+  bool inSystemHeader = false;
+};
+
+struct FindingRecord {
+  uint64_t id = 0;
+  /// Without its events. Its links are indexes into `Records::findings`.
+  Finding finding;
+  /// Ids; 0 for none.
+  std::array<uint64_t, roles.size()> events = {};
+  uint64_t module = 0;
+};
+
+enum class ProcessState : uint8_t { Running, Checked, Exec, Crashed, Lost };
+
+struct Records {
+  ProcessState state = ProcessState::Lost;
+  uint64_t pid = 0, lostChildren = 0;
+  std::vector<llvm::StringRef> command;
+  llvm::StringRef cwd, defaultSuppressions;
+  std::map<uint64_t, ModuleRecord> modules;
+  std::map<uint64_t, EventRecord> events;
+  std::vector<FindingRecord> findings;
+  /// "LINE: why" for the first line that could not be read. The other lines still count.
+  std::string damage;
+};
+
+} // namespace heapwarden::report

@@ -1,0 +1,142 @@
+#include "tool/report/output/outputs.h"
+
+#include "tool/report/output/json_output.h"
+#include "tool/report/output/wording.h"
+#include "tool/support/files.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using llvm::StringRef;
+
+namespace heapwarden::report {
+namespace {
+
+class JsonWriter {
+public:
+  explicit JsonWriter(const Report &report) : report(report) {}
+
+  void write(llvm::json::OStream &json) const {
+    const FieldWriter field = {json};
+    json.attribute("version", reportVersion);
+    json.attribute("tool", "heapwarden " HEAPWARDEN_VERSION);
+    json.attribute("status", report.verdict.status);
+    field("summary", report.verdict.summary);
+    field("root", report.root);
+    writeLines(json, "runs", report.runs, writeRun);
+    for (StringRef list : {"findings", "suppressed", "reachable"})
+      writeLines(json, list,
+                 llvm::make_filter_range(report.findings,
+                                         [&](const Finding &each) { return listOf(each) == list; }),
+                 [&](FieldWriter field, const Finding &each) { writeFinding(field, each); });
+    writeLines(json, "gone", report.gone, [&](FieldWriter field, const Finding &entry) {
+      writeHeading(field, entry);
+      if (const Frame *place = entry.place())
+        writeFrame(field, *place);
+    });
+    writeLines(json, "suppressions", report.suppressions,
+               [](FieldWriter field, const SuppressionUse &use) {
+                 field("entry", use.text);
+                 field("place", use.place);
+                 field.json.attribute("findings", use.findings);
+               });
+  }
+
+private:
+  static StringRef listOf(const Finding &finding) {
+    return finding.kind == Kind::Reachable        ? "reachable"
+           : finding.status == Status::Suppressed ? "suppressed"
+                                                  : "findings";
+  }
+
+  static void writeRun(FieldWriter field, const Run &run) {
+    field("command", run.command);
+    field.json.attribute("status", run.status);
+    field.json.attribute("checked", run.checked);
+    field("crashed", run.crashed);
+    field("replaced", run.replaced);
+    field("unfinished", run.unfinished);
+    field("lost", run.lost);
+    field("allow_unfinished", run.allowUnfinished);
+  }
+
+  static void writeHeading(FieldWriter field, const Finding &finding) {
+    field("kind", nameOf(finding.kind));
+    field("message", finding.message);
+    field("fingerprint", finding.fingerprint);
+  }
+
+  void writeFrame(FieldWriter field, const Frame &frame) const {
+    field("file", relativeTo(report.root, frame.file));
+    field("line", frame.line);
+    field("function", frame.function);
+    field("module", relativeTo(report.root, frame.module));
+    if (frame.file.empty())
+      field("address", frame.address);
+    if (frame.origin != Origin::User)
+      field("origin", frame.origin == Origin::System ? "system" : "library");
+    field("statement", frame.statement);
+  }
+
+  void writeEvent(FieldWriter field, const Event &event) const {
+    field("form", event.form);
+    field("type", event.type);
+    field("type_size", event.typeSize);
+    field("container", event.container);
+    field("has_destructor", event.hasDestructor);
+    field("direct", event.direct);
+    field("cut", event.cut);
+    field("source", event.source);
+    field("file_digest", event.fileDigest);
+    field("changed_since_build", event.changedSinceBuild);
+    field.json.attributeArray("stack", [&] {
+      for (const Frame &frame : event.stack)
+        field.json.object([&] { writeFrame(field, frame); });
+    });
+  }
+
+  void writeLinks(FieldWriter field, const Finding &finding) const {
+    field("indirect", finding.indirect);
+    for (bool leaks : {true, false}) {
+      llvm::json::Array ids;
+      for (unsigned owner : finding.owners)
+        if (report.findings[owner].countsBlocks() == leaks)
+          ids.push_back(owner + 1);
+      if (!ids.empty())
+        field.json.attribute(leaks ? "owners" : "caused_by", std::move(ids));
+    }
+    if (finding.cycle)
+      field("cycle", *finding.cycle + 1);
+  }
+
+  void writeFinding(FieldWriter field, const Finding &finding) const {
+    field("id", &finding - report.findings.data() + 1);
+    writeHeading(field, finding);
+    field("status", statusNames[static_cast<size_t>(finding.status)]);
+    field("suppressed_by_program", finding.suppressedByProgram);
+    field("advice", adviceOf(finding));
+    field.json.attribute("count", finding.count);
+    field.json.attribute("blocks", finding.blocks);
+    field.json.attribute("bytes", finding.bytes);
+    writeLinks(field, finding);
+    Facts::visit(finding.facts, field);
+    field("module", finding.module);
+    field("symbol", finding.symbol);
+    field("watch_command", finding.watchCommand);
+    field("commands", finding.commands);
+    for (Role role : roles)
+      if (const std::optional<Event> &event = finding.events[role])
+        field.json.attributeObject(roleNames[role], [&] { writeEvent(field, *event); });
+  }
+
+  const Report &report;
+};
+
+} // namespace
+
+void writeJson(const Report &report, llvm::raw_ostream &out) {
+  llvm::json::OStream json(out, /*IndentSize=*/1);
+  json.object([&] { JsonWriter(report).write(json); });
+  out << '\n';
+}
+
+} // namespace heapwarden::report

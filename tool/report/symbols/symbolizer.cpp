@@ -1,0 +1,248 @@
+#include "tool/report/symbols/symbolizer.h"
+
+#include "tool/report/model/frames.h"
+#include "tool/report/model/names.h"
+#include "tool/report/model/source_file.h"
+#include "tool/report/symbols/tail_calls.h"
+#include "tool/support/files.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/DebugInfo/Symbolize/Symbolize.h"
+#include "llvm/Object/BuildID.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <unordered_map>
+
+using llvm::StringRef;
+
+namespace heapwarden::report {
+namespace {
+
+constexpr size_t maxSourceLineBytes = 400;
+
+StringRef known(const std::string &name) {
+  return name == llvm::DILineInfo::BadString ? StringRef() : StringRef(name);
+}
+
+/// The hooks that rewritten code inlines, and the runtime itself in a static link.
+bool isOurs(const Frame &frame) {
+  const StringRef name = qualifiedName(frame.function);
+  return name.starts_with("__heapwarden") || name.starts_with("heapwarden::");
+}
+
+llvm::symbolize::LLVMSymbolizer::Options symbolizerOptions() {
+  llvm::symbolize::LLVMSymbolizer::Options options;
+  options.Demangle = false;
+  return options;
+}
+
+} // namespace
+
+class Symbolizer::Modules {
+public:
+  /// The frames at one address, inlined ones first.
+  const std::vector<Frame> &framesAt(const ModuleRecord &record, uint64_t address) {
+    Module &module = open(record);
+    auto [entry, isNew] = module.frames.try_emplace(address);
+    std::vector<Frame> &frames = entry->second;
+    if (!isNew)
+      return frames;
+    if (module.tailCalls)
+      frames = lookUp(record.path, address);
+    if (frames.empty())
+      frames.emplace_back();
+    for (Frame &frame : frames) {
+      frame.module = record.path;
+      frame.address = address;
+      frame.origin = originOf(frame);
+    }
+    return frames;
+  }
+
+  /// The addresses of the tail calls between the call at `address` and the function `arrivedIn`.
+  llvm::ArrayRef<uint64_t> jumpsAfter(const ModuleRecord &record, uint64_t address,
+                                      StringRef arrivedIn) {
+    Module &module = open(record);
+    auto [entry, isNew] = module.jumps.try_emplace({address, arrivedIn});
+    if (isNew && module.tailCalls && !arrivedIn.empty() && !isSystemLibrary(record.path))
+      entry->second = module.tailCalls->jumpsAfter(address, arrivedIn);
+    return entry->second;
+  }
+
+  StringRef variableAt(const ModuleRecord &record, uint64_t address) {
+    if (!open(record).tailCalls)
+      return "";
+    const std::optional<llvm::DIGlobal> global = llvm::expectedToOptional(
+        symbolizer.symbolizeData(record.path.str(), {address, undefinedSection}));
+    return global && address - global->Start < global->Size ? intern(demangled(known(global->Name)))
+                                                            : "";
+  }
+
+  /// Whether a source file is newer than the module that it went into, where that is known.
+  bool isNewer(const SourceFile &source, StringRef module) const {
+    const auto found = buildTimes.find(module);
+    return found != buildTimes.end() && source.modified() > found->second;
+  }
+
+  uint32_t statementAt(const Frame &frame) {
+    auto [entry, isNew] = statements.try_emplace({frame.module, frame.file, frame.line});
+    if (isNew)
+      if (const SourceFile *source = SourceFile::open(frame.file);
+          source && !isNewer(*source, frame.module))
+        entry->second = source->statementDigest(frame.line);
+    return entry->second;
+  }
+
+  /// A path as the compiler saw it. A relative one, which a prefix map leaves, is looked for from
+  /// `folder` upwards, and stays as it is if it is not found.
+  StringRef realPath(StringRef folder, StringRef path) {
+    StringRef &real = realPaths[{folder, intern(path)}];
+    // Debug information puts the mapped build folder in front of it.
+    for (StringRef rest = path; real.empty() && !rest.empty(); rest = rest.split('/').second)
+      if (const StringRef base = rest.starts_with("/") ? "/" : folderHolding(folder, rest);
+          !base.empty())
+        real = intern(resolve(base, rest));
+    if (real.empty())
+      real = intern(path);
+    return real;
+  }
+
+private:
+  static constexpr uint64_t undefinedSection = llvm::object::SectionedAddress::UndefSection;
+
+  struct Module {
+    llvm::object::OwningBinary<llvm::object::ObjectFile> file;
+    /// Present only if the file is still the one that ran.
+    std::optional<TailCalls> tailCalls;
+    std::map<std::pair<uint64_t, StringRef>, llvm::SmallVector<uint64_t, 2>> jumps;
+    std::unordered_map<uint64_t, std::vector<Frame>> frames;
+  };
+
+  Module &open(const ModuleRecord &record) {
+    auto [entry, isNew] = modules.try_emplace({record.path, record.buildId});
+    llvm::sys::fs::file_status status;
+    if (!isNew || llvm::sys::fs::status(record.path, status) || !is_regular_file(status))
+      return entry->second;
+    Module &module = entry->second;
+    auto file = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(record.path));
+    if (file && (record.buildId.empty() || record.buildId.equals_insensitive(llvm::toHex(
+                                               llvm::object::getBuildID(file->getBinary()))))) {
+      module.file = std::move(*file);
+      module.tailCalls.emplace(*module.file.getBinary());
+      buildTimes[record.path] = status.getLastModificationTime();
+    }
+    return module;
+  }
+
+  std::vector<Frame> lookUp(StringRef module, uint64_t address) {
+    const std::optional<llvm::DIInliningInfo> found = llvm::expectedToOptional(
+        symbolizer.symbolizeInlinedCode(module.str(), {address, undefinedSection}));
+    std::vector<Frame> frames;
+    for (unsigned index = 0; found && index < found->getNumberOfFrames(); ++index) {
+      const llvm::DILineInfo &info = found->getFrame(index);
+      Frame &frame = frames.emplace_back();
+      frame.function = intern(demangled(known(info.FunctionName)));
+      frame.line = info.Line;
+      // Without line tables, the symbol table may still give a bare file name.
+      if (info.Line != 0 || StringRef(info.FileName).contains('/'))
+        frame.file = realPath(isSystemLibrary(module) ? "" : currentFolder(), known(info.FileName));
+    }
+    return frames;
+  }
+
+  /// It asks no debuginfod server unless it is given a fetcher that does.
+  llvm::symbolize::LLVMSymbolizer symbolizer{symbolizerOptions()};
+  std::map<std::pair<StringRef, StringRef>, Module> modules;
+  llvm::DenseMap<StringRef, llvm::sys::TimePoint<>> buildTimes;
+  llvm::DenseMap<std::pair<StringRef, StringRef>, StringRef> realPaths;
+  llvm::DenseMap<std::tuple<StringRef, StringRef, unsigned>, uint32_t> statements;
+};
+
+Symbolizer::Symbolizer() : modules(std::make_unique<Modules>()) {}
+Symbolizer::~Symbolizer() = default;
+
+static ModuleRecord moduleOf(const Records &records, uint64_t id) {
+  const auto found = records.modules.find(id);
+  return found == records.modules.end() ? ModuleRecord() : found->second;
+}
+
+/// The frames without the C library's outermost ones, whose debug information is slow to load.
+static auto withoutStartUp(const EventRecord &record, const Records &records) {
+  llvm::ArrayRef frames = record.frames;
+  const auto inCLibrary = [&](size_t fromEnd) {
+    return frames.size() > fromEnd + 1 &&
+           isCLibrary(moduleOf(records, frames[frames.size() - 1 - fromEnd].first).path);
+  };
+  // Under the main thread's lies `_start`; a thread's end in two of the library's own.
+  if (record.event.cut || !inCLibrary(1) || !(inCLibrary(0) || inCLibrary(2)))
+    return frames;
+  do
+    frames = frames.drop_back();
+  while (inCLibrary(0));
+  return frames;
+}
+
+Event Symbolizer::symbolize(const EventRecord &record, const Records &records, Role role) {
+  Event event = record.event;
+  event.type = readable(event.type);
+  const auto frames = withoutStartUp(record, records);
+  // A rewritten site makes no tail call into the runtime, and an access is no call.
+  StringRef arrivedIn = record.site.empty() && role != Accessed ? functionOf(event) : "";
+  for (auto [id, address] : frames) {
+    const ModuleRecord module = moduleOf(records, id);
+    const auto addFramesAt = [&](uint64_t at) {
+      const std::vector<Frame> &found = modules->framesAt(module, at);
+      llvm::copy_if(found, std::back_inserter(event.stack), std::not_fn(isOurs));
+      arrivedIn = stem(found.back().function);
+    };
+    llvm::for_each(llvm::reverse(modules->jumpsAfter(module, address, arrivedIn)), addFramesAt);
+    addFramesAt(address);
+  }
+  event.cut = !dropStartUp(event.stack) && frames.size() == record.frames.size();
+
+  Frame site;
+  if (auto [file, line] = record.site.rsplit(':'); !line.getAsInteger(10, site.line)) {
+    site.file = modules->realPath(records.cwd, file);
+    site.origin = record.inSystemHeader ? Origin::System : originOf(site);
+    anchorAtSite(event, site);
+  }
+  inferType(event);
+
+  for (Frame &frame : event.stack)
+    if (frame.origin == Origin::User)
+      frame.statement = modules->statementAt(frame);
+  if (const Frame *place = event.place(); place && place->origin == Origin::User)
+    if (const SourceFile *source = SourceFile::open(place->file)) {
+      StringRef line = source->line(place->line).take_front(maxSourceLineBytes).rtrim();
+      line.consume_front("\xEF\xBB\xBF");
+      event.source = line;
+      event.fileDigest = source->digest();
+      event.changedSinceBuild = modules->isNewer(*source, place->module);
+    }
+  return event;
+}
+
+std::vector<Finding> Symbolizer::findingsOf(const Records &records) {
+  std::vector<Finding> findings;
+  findings.reserve(records.findings.size());
+  for (const FindingRecord &record : records.findings) {
+    Finding &finding = findings.emplace_back(record.finding);
+    for (Role role : roles)
+      if (record.events[role])
+        finding.events[role] = symbolize(records.events.at(record.events[role]), records, role);
+    if (finding.facts.thread == records.pid)
+      finding.facts.thread = 0;
+    if (record.module) {
+      const ModuleRecord module = moduleOf(records, record.module);
+      finding.module = module.path;
+      if (finding.facts.offset)
+        finding.symbol = modules->variableAt(module, *finding.facts.offset);
+    }
+  }
+  dissolveContainerCycles(findings);
+  return findings;
+}
+
+} // namespace heapwarden::report
