@@ -1,0 +1,73 @@
+"""Checks that includes point down the layers of docs/architecture.md, and that folders stay small.
+
+Usage: check-layout.py ROOT
+"""
+
+import re
+import sys
+from pathlib import Path
+
+MOST_FILES = 30
+
+
+def stacked(base, folders):
+    """Lets each folder include all that stand before it, and `base`."""
+    return {folder: base + folders[:index] for index, folder in enumerate(folders)}
+
+
+def under(top, names):
+    return [f"{top}/{name}" for name in names.split()]
+
+
+SHARED = ["runtime/include", "runtime/protocol"]
+TOOL_BASE = SHARED + ["tool/support"]
+MODEL = TOOL_BASE + ["tool/report/model"]
+REWRITE = TOOL_BASE + under("tool/rewrite", "text parse")
+
+# What each folder may include besides itself. A file follows the longest folder that holds it.
+MAY_INCLUDE = {
+    **stacked([], SHARED + under("runtime", "base platform heap stack event finding check leak calls entry")),
+    "tool/support": SHARED,
+    "tool/rewrite/text": TOOL_BASE,
+    "tool/rewrite/parse": TOOL_BASE + ["tool/rewrite/text"],
+    "tool/rewrite/allocation": REWRITE,
+    "tool/rewrite/bounds": REWRITE,
+    "tool/rewrite": TOOL_BASE,
+    "tool/driver": TOOL_BASE + ["tool/rewrite"],
+    "tool/report/model": TOOL_BASE,
+    "tool/report/input": MODEL,
+    "tool/report/symbols": MODEL,
+    "tool/report/judge": MODEL + under("tool/report", "input symbols"),
+    "tool/report/output": MODEL + under("tool/report", "input symbols judge"),
+    "tool/fix": TOOL_BASE + ["tool/report"],
+    "tool/gate": TOOL_BASE + ["tool/report"],
+    "tool/cli": TOOL_BASE + under("tool", "report fix gate driver"),
+    "tool/main.cpp": under("tool", "cli driver"),
+}
+
+
+def problems(root):
+    for top in "runtime", "tool":
+        for path in sorted([root / top, *(root / top).rglob("*")]):
+            name = path.relative_to(root)
+            if path.is_dir():
+                count = sum(entry.is_file() for entry in path.iterdir())
+                if count > MOST_FILES:
+                    yield f"{name} holds {count} files, and {MOST_FILES} is the limit"
+            elif path.suffix in (".h", ".cpp", ".c", ".def", ".S"):
+                yield from include_problems(name, path.read_text())
+
+
+def include_problems(name, text):
+    layer = max(filter(name.is_relative_to, MAY_INCLUDE), key=len, default=None)
+    if layer is None:
+        yield f"{name} belongs to no layer"
+        return
+    for included in re.findall(r'^\s*#\s*include "((?:runtime|tool|\.\.)/[^"]*)"', text, re.MULTILINE):
+        if not any(map(Path(included).is_relative_to, [layer, *MAY_INCLUDE[layer]])):
+            yield f"{name} includes {included}, which is not below it"
+
+
+found = list(problems(Path(sys.argv[1])))
+print(*found, sep="\n")
+sys.exit(bool(found))
