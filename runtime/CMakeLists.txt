@@ -1,27 +1,11 @@
-# Layers, in the only direction that includes may point:
-#   os < heap < stack < finding < check < leak < entry
-add_library(heapwarden-core OBJECT
-  os/lock.cpp os/memory_map.cpp os/options.cpp os/own_memory.cpp os/peek.cpp os/run_quietly.cpp
-  os/signal_stack.cpp os/stopped_threads.cpp os/text.cpp os/thread_descriptor.cpp
-  heap/large.cpp heap/mappings.cpp heap/page_heap.cpp heap/page_map.cpp heap/runs.cpp
-  heap/slot_cache.cpp heap/span.cpp
-  stack/depot.cpp stack/event.cpp stack/frame_facts.cpp stack/frame_rules.cpp stack/modules.cpp
-  stack/predictor.cpp stack/type_name.cpp stack/unwinder.cpp
-  finding/drawing.cpp finding/event_records.cpp finding/explain.cpp finding/finding.cpp
-  finding/gate_link.cpp finding/log.cpp finding/region.cpp
-  check/access.cpp check/allocate.cpp check/damage.cpp check/guard_pages.cpp check/made.cpp
-  check/pool_objects.cpp check/private_operators.cpp check/quarantine.cpp check/release.cpp
-  check/release_faults.cpp check/releasing.cpp check/thread_state.cpp check/verify.cpp
-  leak/epoll_data.cpp leak/leak_groups.cpp leak/live_stack.cpp leak/ownership.cpp leak/roots.cpp leak/scan.cpp
-  leak/touched_memory.cpp
-  entry/bounds.cpp entry/describe.cpp entry/exec.cpp entry/hooks.cpp entry/leak_checks.cpp
-  entry/library_calls.cpp entry/malloc.cpp entry/operators.cpp entry/printing.cpp entry/process.cpp
-  entry/signal_masks.cpp entry/signals.cpp entry/statistics.cpp
-)
+# docs/architecture.md has the layers, and the one direction in which includes may point.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/runtime/(calls/.*|.*/linkage_[a-z]+\\.cpp|entry/loader\\.cpp)$")
+add_library(heapwarden-core OBJECT ${core_sources})
 
-add_library(heapwarden-runtime SHARED $<TARGET_OBJECTS:heapwarden-core> os/linkage_shared.cpp
+add_library(heapwarden-runtime SHARED $<TARGET_OBJECTS:heapwarden-core> platform/glibc/linkage_shared.cpp
                                       entry/loader.cpp)
-add_library(heapwarden-runtime-static STATIC $<TARGET_OBJECTS:heapwarden-core> os/linkage_static.cpp)
+add_library(heapwarden-runtime-static STATIC $<TARGET_OBJECTS:heapwarden-core> platform/glibc/linkage_static.cpp)
 
 foreach(target heapwarden-core heapwarden-runtime heapwarden-runtime-static)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})

@@ -13,11 +13,11 @@ void reportAccess(Block block, const BadAccess &bad, Frame from) {
                                                    : Kind::Overrun;
   Finding finding(kind, block);
   finding.accessed = &eventAt(*resolveStack(from, nullptr).stack, {bad.site, bad.call, 0});
-  finding.add("offset", static_cast<int64_t>(bad.bytes.begin - block.user));
-  finding.addWord("access", bad.access == Access::Write ? "write" : "read");
+  finding.add(Field::Offset, bad.bytes.begin - block.user);
+  finding.add(Field::Access, bad.access);
   if (!bad.bytes.empty())
-    finding.add("access_size", static_cast<int64_t>(bad.bytes.size()));
-  finding.addWord("seen_by", bad.seenBy);
+    finding.add(Field::AccessSize, bad.bytes.size());
+  finding.add(Field::SeenBy, bad.seenBy);
   if (kind != Kind::UseAfterFree)
     finding.drawn = &block;
   block.slot->replace(block.record, block.record.with(Record::reported, true));
@@ -38,8 +38,8 @@ void explainWildPointer(const ucontext_t &context) {
     return;
   Finding finding(Kind::UseAfterFree, block);
   finding.accessed = &eventAt(*resolveStack(unwinder.frame(), nullptr).stack, {});
-  finding.addWord("access", "read");
-  finding.addWord("seen_by", "released-pattern");
+  finding.add(Field::Access, Access::Read);
+  finding.add(Field::SeenBy, SeenBy::ReleasedPattern);
   report(finding);
 }
 

@@ -1,7 +1,7 @@
 // Judging an access to the heap before it happens, or at the fault that it causes.
 #pragma once
 
-#include "runtime/heap/block.h"
+#include "runtime/finding/finding.h"
 #include "runtime/stack/unwinder.h"
 
 namespace heapwarden {
@@ -17,14 +17,11 @@ inline Extent extentOf(Address base) {
   return block ? Extent{block.user, block.user} : Extent{0, ~Address{0}};
 }
 
-enum class Access : bool { Read, Write };
-
 struct BadAccess {
   /// Empty where only the start is known.
   Range bytes;
   Access access;
-  /// A value of `seen_by` in docs/records.md.
-  const char *seenBy;
+  SeenBy seenBy;
   /// String literals, or null: "path:line", and the name of the library function.
   const char *site = nullptr;
   const char *call = nullptr;

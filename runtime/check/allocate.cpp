@@ -6,8 +6,8 @@
 #include "runtime/check/quarantine.h"
 #include "runtime/heap/large.h"
 #include "runtime/heap/mappings.h"
-#include "runtime/os/options.h"
-#include "runtime/os/scrub.h"
+#include "runtime/platform/options.h"
+#include "runtime/platform/x86_64/scrub.h"
 
 #include <cerrno>
 

@@ -2,7 +2,7 @@
 
 #include "runtime/check/guard_pages.h"
 #include "runtime/finding/finding.h"
-#include "runtime/os/pages.h"
+#include "runtime/platform/linux/pages.h"
 
 namespace heapwarden {
 namespace {
@@ -119,10 +119,10 @@ Block culpritFor(const Block &damaged) {
 
 void reportDamage(Kind kind, const Block &block, Address firstByte) {
   Finding finding(kind, block);
-  finding.add("offset", static_cast<int64_t>(firstByte - block.user));
-  finding.addWord("access", "write");
-  finding.addWord("seen_by", "guard-bytes");
-  finding.add("watch", finding.allocated->stack->root->fingerprint);
+  finding.add(Field::Offset, firstByte - block.user);
+  finding.add(Field::Access, Access::Write);
+  finding.add(Field::SeenBy, SeenBy::GuardBytes);
+  finding.add(Field::Watch, finding.allocated->stack->root->fingerprint);
   finding.drawn = &block;
   report(finding);
 }

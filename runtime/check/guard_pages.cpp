@@ -3,10 +3,10 @@
 #include "runtime/check/access.h"
 #include "runtime/check/damage.h"
 #include "runtime/heap/mappings.h"
-#include "runtime/os/clock.h"
-#include "runtime/os/lock.h"
-#include "runtime/os/options.h"
-#include "runtime/os/pages.h"
+#include "runtime/platform/linux/clock.h"
+#include "runtime/platform/linux/pages.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/options.h"
 
 #include <csignal>
 #include <utility>
@@ -111,7 +111,7 @@ FaultOutcome handleFault(Address address, ucontext_t &context) {
   if (block && !block.record[Record::reported]) {
     // String functions read whole aligned words, which may start before the block.
     const Address first = span->sealed && !writes ? std::max(address, block.user) : address;
-    reportAccess(block, {{first, first}, writes ? Access::Write : Access::Read, "guard-page"},
+    reportAccess(block, {{first, first}, writes ? Access::Write : Access::Read, SeenBy::GuardPage},
                  Unwinder(context).frame());
   }
   // The outermost pages stay shut: beyond them lies memory that is in use.
@@ -133,7 +133,7 @@ bool handleStep(ucontext_t &context) {
   if (!write.span->watched || !block.record.inUse())
     return true;
   if (const Address damaged = firstDamagedByte(block); damaged && !block.record[Record::reported])
-    reportAccess(block, {{damaged, damaged}, Access::Write, "watch"}, write.frame);
+    reportAccess(block, {{damaged, damaged}, Access::Write, SeenBy::Watch}, write.frame);
   protectEnds(*write.span, PROT_READ);
   return true;
 }

@@ -2,8 +2,8 @@
 // inaccessible themselves when released, so a bad access stops at its instruction in any code.
 #pragma once
 
+#include "runtime/event/event.h"
 #include "runtime/heap/block.h"
-#include "runtime/stack/event.h"
 
 #include <ucontext.h>
 

@@ -34,7 +34,8 @@ struct LibraryCall {
                                                   size_t size, Access access) {
     const Address start = addressOf(pointer);
     const Range bytes{start, start + std::min(size, unlimited - start)};
-    reportFirstAccess(start, {bytes, access, "library-call", call.site, call.name}, call.caller);
+    reportFirstAccess(start, {bytes, access, SeenBy::LibraryCall, call.site, call.name},
+                      call.caller);
   }
 
   /// How many of the bytes may be accessed. Fewer than all is a finding.

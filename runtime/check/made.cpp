@@ -3,7 +3,7 @@
 #include "runtime/check/expressions.h"
 #include "runtime/check/host_allocator.h"
 #include "runtime/check/pool_objects.h"
-#include "runtime/os/scrub.h"
+#include "runtime/platform/x86_64/scrub.h"
 
 namespace heapwarden {
 namespace {

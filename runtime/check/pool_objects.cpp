@@ -1,6 +1,6 @@
 #include "runtime/check/pool_objects.h"
 
-#include "runtime/os/own_memory.h"
+#include "runtime/platform/own_memory.h"
 
 namespace heapwarden {
 namespace {

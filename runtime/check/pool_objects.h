@@ -2,7 +2,7 @@
 // newer object may push an older one out, whose release then goes unchecked.
 #pragma once
 
-#include "runtime/stack/event.h"
+#include "runtime/event/event.h"
 
 namespace heapwarden {
 

@@ -3,7 +3,7 @@
 // free, and so must not be taken for a mismatch.
 #pragma once
 
-#include "runtime/stack/event.h"
+#include "runtime/event/event.h"
 
 namespace heapwarden {
 

@@ -3,7 +3,7 @@
 #include "runtime/check/thread_state.h"
 #include "runtime/heap/large.h"
 #include "runtime/heap/runs.h"
-#include "runtime/os/lock.h"
+#include "runtime/platform/lock.h"
 
 namespace heapwarden {
 namespace {

@@ -10,7 +10,7 @@
 #include "runtime/check/release_faults.h"
 #include "runtime/heap/large.h"
 #include "runtime/heap/mappings.h"
-#include "runtime/os/pages.h"
+#include "runtime/platform/linux/pages.h"
 
 namespace heapwarden {
 namespace {
@@ -68,7 +68,7 @@ bool judge(const ReleaseCall &call, Event &event) {
   }
   if (!isWhole && family == Family::NewArray) {
     // Only a delete[] that expects no count passes on the address of the first element.
-    reportWrongType(block, origin, event, "array-through-base");
+    reportWrongType(block, origin, event, Cause::ArrayThroughBase);
   } else if (!isWhole || origin.served != family) {
     // Where the expressions agree, the fault lies in the operators beneath them.
     if (origin.family != event.family)

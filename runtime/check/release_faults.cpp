@@ -3,7 +3,7 @@
 #include "runtime/check/access.h"
 #include "runtime/finding/finding.h"
 #include "runtime/finding/region.h"
-#include "runtime/os/peek.h"
+#include "runtime/platform/x86_64/peek.h"
 
 namespace heapwarden {
 namespace {
@@ -37,14 +37,14 @@ size_t objectsIn(const Block &block) {
 void setOrigin(Finding &finding, const Block &block, Event &origin) {
   finding.allocated = &origin;
   if (!block && origin.family == Family::New)
-    finding.add("bytes", static_cast<int64_t>(origin.action.typeSize()));
+    finding.add(Field::Bytes, origin.action.typeSize());
 }
 
 void reportSkipping(Finding &finding, const Block &block, Event &release,
                     size_t destructorsSkipped) {
   finding.released = &release;
   if (destructorsSkipped)
-    finding.add("destructors_skipped", static_cast<int64_t>(destructorsSkipped));
+    finding.add(Field::DestructorsSkipped, destructorsSkipped);
   const uint32_t id = report(finding);
   if (destructorsSkipped && block)
     blameForMembers(block.bytes(), id);
@@ -56,14 +56,14 @@ void reportReleaseOfPattern(Event &release) {
     return;
   Finding finding(Kind::UseAfterFree);
   finding.accessed = &release;
-  finding.addWord("access", "read");
-  finding.addWord("seen_by", "released-pattern");
+  finding.add(Field::Access, Access::Read);
+  finding.add(Field::SeenBy, SeenBy::ReleasedPattern);
   report(finding);
 }
 
-Finding wrongType(const Block &block, const char *cause) {
+Finding wrongType(const Block &block, Cause cause) {
   Finding finding(Kind::WrongTypeDelete, block);
-  finding.addWord("cause", cause);
+  finding.add(Field::Cause, cause);
   return finding;
 }
 
@@ -77,14 +77,14 @@ void reportReleaseOfNoBlock(const Block &block, Address pointer, Event &release)
   Finding finding(isSecond ? Kind::DoubleFree : Kind::InvalidFree, block);
   finding.released = &release;
   if (block && !isSecond) {
-    finding.add("offset", static_cast<int64_t>(pointer - block.user));
+    finding.add(Field::Offset, pointer - block.user);
   } else if (!block && !isKnown(finding)) {
     const Region region = regionOf(pointer);
-    finding.addWord("region", region.name);
+    finding.add(Field::Region, region.name);
     if (region.thread)
-      finding.add("thread", region.thread);
+      finding.add(Field::Thread, region.thread);
     if ((finding.module = region.module))
-      finding.add("offset", static_cast<int64_t>(pointer - region.module->bias));
+      finding.add(Field::Offset, pointer - region.module->bias);
   }
   report(finding);
 }
@@ -95,11 +95,12 @@ void reportReleaseInside(const Block &block, Address pointer, Event &release) {
                       origin.action.has(__heapwarden_is_class) &&
                       !origin.action.has(__heapwarden_has_no_base) &&
                       release.action.has(__heapwarden_is_class) && block.bytes().contains(pointer);
-  Finding finding = isBase ? wrongType(block, "second-base") : Finding(Kind::InvalidFree, block);
+  Finding finding =
+      isBase ? wrongType(block, Cause::SecondBase) : Finding(Kind::InvalidFree, block);
   finding.released = &release;
-  finding.add("offset", static_cast<int64_t>(pointer - block.user));
+  finding.add(Field::Offset, pointer - block.user);
   if (isBase && hasDestructor(origin))
-    finding.add("destructors_skipped", 1);
+    finding.add(Field::DestructorsSkipped, 1);
   blameFor(block, report(finding));
 }
 
@@ -107,13 +108,13 @@ void reportMismatch(const Block &block, Address pointer, Event &origin, Event &r
   Finding finding(Kind::MismatchedDealloc, block);
   setOrigin(finding, block, origin);
   if (block && pointer != block.user)
-    finding.add("offset", static_cast<int64_t>(pointer - block.user));
+    finding.add(Field::Offset, pointer - block.user);
   const size_t objects = block && hasDestructor(origin) ? objectsIn(block) : 0;
   // Of the wrong forms, only `delete` gets as far as running one destructor.
   reportSkipping(finding, block, release, objects - (objects && release.family == Family::New));
 }
 
-void reportWrongType(const Block &block, Event &origin, Event &release, const char *cause) {
+void reportWrongType(const Block &block, Event &origin, Event &release, Cause cause) {
   Finding finding = wrongType(block, cause);
   setOrigin(finding, block, origin);
   reportSkipping(finding, block, release,
@@ -124,22 +125,23 @@ void reportWrongType(const Block &block, Event &origin, Event &release, const ch
 
 void reportDamagedArrayCount(const Block &block) {
   Finding finding(Kind::Underrun, block);
-  finding.add("offset", static_cast<int64_t>(originOf(block).action.countBytes() - sizeof(size_t)));
-  finding.addWord("access", "write");
-  finding.addWord("seen_by", "guard-bytes");
+  finding.add(Field::Offset,
+              static_cast<int64_t>(originOf(block).action.countBytes() - sizeof(size_t)));
+  finding.add(Field::Access, Access::Write);
+  finding.add(Field::SeenBy, SeenBy::GuardBytes);
   report(finding);
 }
 
 void reportWrongSize(const Block &block, Event &release, size_t size) {
-  Finding finding = wrongType(block, "size");
-  finding.add("released_size", static_cast<int64_t>(size));
+  Finding finding = wrongType(block, Cause::Size);
+  finding.add(Field::ReleasedSize, size);
   reportSkipping(finding, block, release, 0);
 }
 
 void reportWrongAlignment(const Block &block, Event &release, size_t alignment) {
-  Finding finding = wrongType(block, "alignment");
-  finding.add("alignment", static_cast<int64_t>(originOf(block).call->action.alignment()));
-  finding.add("released_alignment", static_cast<int64_t>(alignment));
+  Finding finding = wrongType(block, Cause::Alignment);
+  finding.add(Field::Alignment, originOf(block).call->action.alignment());
+  finding.add(Field::ReleasedAlignment, alignment);
   reportSkipping(finding, block, release, 0);
 }
 

@@ -1,8 +1,8 @@
 // One reporter for each way in which a release can be wrong.
 #pragma once
 
-#include "runtime/heap/block.h"
-#include "runtime/stack/event.h"
+#include "runtime/event/event.h"
+#include "runtime/finding/finding.h"
 
 namespace heapwarden {
 
@@ -17,8 +17,7 @@ namespace heapwarden {
                                   Event &release);
 
 /// `cause` is one of those in docs/records.md.
-[[gnu::cold]] void reportWrongType(const Block &block, Event &origin, Event &release,
-                                   const char *cause);
+[[gnu::cold]] void reportWrongType(const Block &block, Event &origin, Event &release, Cause cause);
 [[gnu::cold]] void reportWrongSize(const Block &block, Event &release, size_t size);
 [[gnu::cold]] void reportWrongAlignment(const Block &block, Event &release, size_t alignment);
 

@@ -43,25 +43,26 @@ bool reachesOurOperator(const Event &release) {
 }
 
 /// The cause of a wrong-type-delete, or null. The two expressions are of one family.
-const char *wrongTypeCause(const Event &origin, const Event &release) {
+std::optional<Cause> wrongTypeCause(const Event &origin, const Event &release) {
   const bool isArray = release.family == Family::NewArray;
   if (has(release, __heapwarden_is_void))
-    return "void";
+    return Cause::Void;
   if (!release.action.typeSize())
-    return has(origin, __heapwarden_has_destructor) ? "incomplete" : nullptr;
+    return has(origin, __heapwarden_has_destructor) ? std::optional(Cause::Incomplete)
+                                                    : std::nullopt;
   if (haveSameType(origin, release))
-    return nullptr;
+    return {};
   if (!isArray &&
       (has(release, __heapwarden_has_virtual_destructor) || has(release, __heapwarden_may_destroy)))
-    return nullptr;
+    return {};
   const bool areClasses = has(origin, __heapwarden_is_class) && has(release, __heapwarden_is_class);
   const bool sizesDiffer = origin.action.typeSize() != release.action.typeSize();
   // Code that was not rewritten may have put another type of the same size in its place.
   if (!sizesDiffer && has(origin, __heapwarden_has_no_base))
-    return nullptr;
+    return {};
   if (!has(origin, __heapwarden_has_destructor) && !(areClasses && sizesDiffer))
-    return nullptr;
-  return isArray ? "array-through-base" : "base";
+    return {};
+  return isArray ? Cause::ArrayThroughBase : Cause::Base;
 }
 
 /// After a finding: lets the release go ahead, or, if it would read a count or step through the
@@ -85,11 +86,11 @@ bool releasesSlab(const Block &block, const Event &object, const Event &release)
 bool judgePoolObject(Address pointer, Event &origin, Event &release) {
   if (origin.family == release.family) {
     // A pool's own code may well release an object's storage as raw bytes.
-    const char *cause = has(release, __heapwarden_is_class) && !reachesOurOperator(release)
-                            ? wrongTypeCause(origin, release)
-                            : nullptr;
+    const auto cause = has(release, __heapwarden_is_class) && !reachesOurOperator(release)
+                           ? wrongTypeCause(origin, release)
+                           : std::nullopt;
     if (cause)
-      reportWrongType({}, origin, release, cause);
+      reportWrongType({}, origin, release, *cause);
     else if (!release.hasMatched)
       release.hasMatched = true;
     return !cause || !expectsArrayCount(release);
@@ -123,8 +124,8 @@ bool judgeWholeObject(const Block &block, Address pointer, Event &origin, Event 
     reportMismatch(block, pointer, origin, release);
     return excuse(pointer, release);
   }
-  if (const char *cause = wrongTypeCause(origin, release)) {
-    reportWrongType(block, origin, release, cause);
+  if (const auto cause = wrongTypeCause(origin, release)) {
+    reportWrongType(block, origin, release, *cause);
     return excuse(pointer, release);
   }
   if (origin.action.countBytes())
@@ -140,7 +141,7 @@ bool judgeStartOfBlock(const Block &block, Event &origin, Event &release) {
     // No allocator leaves room for a count before its own block.
     if (origin.served == Family::NewArray &&
         !(origin.isNewExpression() && origin.family == Family::New))
-      reportWrongType(block, origin, release, "array-through-base");
+      reportWrongType(block, origin, release, Cause::ArrayThroughBase);
     else
       reportMismatch(block, block.user, origin, release);
     return excuse(block.user, release);

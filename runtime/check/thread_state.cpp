@@ -1,9 +1,9 @@
 #include "runtime/check/thread_state.h"
 
 #include "runtime/finding/log.h"
-#include "runtime/os/lock.h"
-#include "runtime/os/signal_stack.h"
-#include "runtime/os/system_call.h"
+#include "runtime/platform/linux/signal_stack.h"
+#include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/lock.h"
 
 #include <utility>
 

@@ -1,9 +1,9 @@
 // What one thread uses without a lock. States outlive their threads, and pass to new ones.
 #pragma once
 
+#include "runtime/event/event.h"
 #include "runtime/heap/size_class.h"
 #include "runtime/heap/slot_cache.h"
-#include "runtime/stack/event.h"
 #include "runtime/stack/predictor.h"
 
 namespace heapwarden {

@@ -41,8 +41,8 @@ struct PointerAccess {
     return pointer;
 
   const bool writes = how & __heapwarden_how_write;
-  reportFirstAccess(base, {access.bytes(), writes ? Access::Write : Access::Read, "bounds", site},
-                    caller);
+  reportFirstAccess(
+      base, {access.bytes(), writes ? Access::Write : Access::Read, SeenBy::Bounds, site}, caller);
   // The access keeps its alignment in the sink.
   const size_t misalignment = access.bytes().begin % 64;
   if (!writes || misalignment + access.size() > sizeof writeSink)

@@ -6,8 +6,8 @@
 #include "runtime/finding/region.h"
 #include "runtime/heap/walk.h"
 #include "runtime/include/heapwarden/heapwarden.h"
-#include "runtime/os/lock.h"
-#include "runtime/os/stopped_threads.h"
+#include "runtime/platform/linux/stopped_threads.h"
+#include "runtime/platform/lock.h"
 
 #include <unistd.h>
 

@@ -3,8 +3,8 @@
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/finding/log.h"
-#include "runtime/os/linkage.h"
-#include "runtime/os/system_call.h"
+#include "runtime/platform/glibc/linkage.h"
+#include "runtime/platform/linux/system_call.h"
 
 #include <alloca.h>
 #include <cstdarg>

@@ -6,7 +6,7 @@
 #include "runtime/heap/block.h"
 #include "runtime/include/heapwarden/heapwarden.h"
 #include "runtime/leak/extra_roots.h"
-#include "runtime/os/options.h"
+#include "runtime/platform/options.h"
 
 #include <cstdio>
 

@@ -1,7 +1,7 @@
 // The checks that rewritten code makes around mem*, str*, wcs* and input calls.
 #include "runtime/check/library_call.h"
 #include "runtime/include/heapwarden/access_abi.h"
-#include "runtime/os/pages.h"
+#include "runtime/platform/linux/pages.h"
 
 #include <cstring>
 #include <cwchar>

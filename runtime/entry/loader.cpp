@@ -2,8 +2,8 @@
 #include "runtime/check/private_operators.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
-#include "runtime/os/memory_map.h"
-#include "runtime/os/pages.h"
+#include "runtime/platform/linux/memory_map.h"
+#include "runtime/platform/linux/pages.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>

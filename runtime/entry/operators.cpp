@@ -8,8 +8,8 @@
 #include "runtime/check/allocate.h"
 #include "runtime/check/expressions.h"
 #include "runtime/check/release.h"
-#include "runtime/os/linkage.h"
-#include "runtime/os/text.h"
+#include "runtime/platform/glibc/linkage.h"
+#include "runtime/platform/text.h"
 
 #include <cstdlib>
 #include <new>

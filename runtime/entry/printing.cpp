@@ -1,7 +1,7 @@
 // The sprintf family, on behalf of rewritten code. access_abi.h describes the arguments.
 #include "runtime/check/library_call.h"
 #include "runtime/entry/export.h"
-#include "runtime/os/pages.h"
+#include "runtime/platform/linux/pages.h"
 
 #include <cstdarg>
 #include <cstdio>

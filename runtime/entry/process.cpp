@@ -1,5 +1,6 @@
 #include "runtime/entry/process.h"
 
+#include "runtime/base/environment.h"
 #include "runtime/check/epoch.h"
 #include "runtime/check/expressions.h"
 #include "runtime/check/guard_pages.h"
@@ -14,11 +15,10 @@
 #include "runtime/include/heapwarden/heapwarden.h"
 #include "runtime/leak/roots.h"
 #include "runtime/leak/scan.h"
-#include "runtime/os/environment.h"
-#include "runtime/os/linkage.h"
-#include "runtime/os/lock.h"
-#include "runtime/os/options.h"
-#include "runtime/os/system_call.h"
+#include "runtime/platform/glibc/linkage.h"
+#include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/options.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -41,8 +41,6 @@ namespace heapwarden {
 constinit thread_local bool endsAfterFork = false;
 
 namespace {
-
-constexpr int statusForNoVerdict = 125;
 
 constinit bool started = false;
 /// The thread that is ending the process, or 0.
@@ -160,12 +158,12 @@ bool servesProcess() {
 
 void readOptions(char *const *environment) {
   const char *text = getauxval(AT_SECURE) ? nullptr : variableIn(environment, "HEAPWARDEN_OPTIONS");
-  if (const OptionError error = parseOptions(text ? text : "", options); error.problem) {
+  if (const protocol::OptionError error = parseOptions(text ? text : "", options); error.problem) {
     warn("HEAPWARDEN_OPTIONS: '%.*s': %s",
          static_cast<int>(std::min<size_t>(error.setting.size(), 200)), error.setting.data(),
          error.problem);
     markProcess(ProcessState::Lost);
-    endProcess(statusForNoVerdict);
+    endProcess(protocol::statusForNoVerdict);
   }
 }
 

@@ -1,7 +1,7 @@
 // SIGSEGV is never really blocked, or a guard page would end the process without a report. The
 // thread that asked for it to be blocked is told that it is.
 #include "runtime/entry/export.h"
-#include "runtime/os/system_call.h"
+#include "runtime/platform/linux/system_call.h"
 
 #include <csignal>
 

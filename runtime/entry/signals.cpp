@@ -5,11 +5,11 @@
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/finding/log.h"
-#include "runtime/os/lock.h"
-#include "runtime/os/options.h"
-#include "runtime/os/peek.h"
-#include "runtime/os/signal_stack.h"
-#include "runtime/os/system_call.h"
+#include "runtime/platform/linux/signal_stack.h"
+#include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/options.h"
+#include "runtime/platform/x86_64/peek.h"
 
 #include <csignal>
 

@@ -4,7 +4,7 @@
 #include "runtime/heap/tuning.h"
 #include "runtime/heap/walk.h"
 #include "runtime/include/heapwarden/heapwarden.h"
-#include "runtime/os/lock.h"
+#include "runtime/platform/lock.h"
 
 #include <cerrno>
 #include <climits>

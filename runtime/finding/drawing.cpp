@@ -2,7 +2,7 @@
 
 #include "runtime/finding/event_records.h"
 #include "runtime/finding/finding.h"
-#include "runtime/os/pages.h"
+#include "runtime/platform/linux/pages.h"
 
 #include <cstdio>
 

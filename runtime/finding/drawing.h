@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/heap/block.h"
-#include "runtime/os/text.h"
+#include "runtime/platform/text.h"
 
 namespace heapwarden {
 

@@ -1,7 +1,7 @@
 #include "runtime/finding/event_records.h"
 
 #include "runtime/finding/log.h"
-#include "runtime/os/linkage.h"
+#include "runtime/platform/glibc/linkage.h"
 
 #include <cstdio>
 #include <utility>
@@ -35,11 +35,11 @@ void logModule(Module &module) {
   char buildId[2 * 64 + 1] = {};
   for (size_t index = 0; index < std::min(module.buildId.size(), sizeof buildId / 2); ++index)
     snprintf(buildId + 2 * index, 3, "%02x", module.buildId[index]);
-  LogRecord record("module");
-  record.add("id", module.id);
-  record.add("path", module.path);
+  LogRecord record(RecordType::Module);
+  record.add(Field::Id, module.id);
+  record.add(Field::Path, module.path);
   if (*buildId)
-    record.add("build_id", buildId);
+    record.add(Field::BuildId, buildId);
   record.commit();
 }
 
@@ -60,24 +60,24 @@ void logEvent(Event &event) {
   }
   frames[length++] = ']';
 
-  LogRecord record("event");
-  record.add("id", event.id);
+  LogRecord record(RecordType::Event);
+  record.add(Field::Id, event.id);
   const char *form = nameOf(event.action.form());
   if (form || event.typeText)
-    record.add("form", form ? form : event.typeText);
+    record.add(Field::Form, form ? form : event.typeText);
   if (event.siteText)
-    record.add("site", event.siteText);
+    record.add(Field::Site, event.siteText);
   if (event.action.has(__heapwarden_in_system_header))
-    record.addRaw("system", "true");
+    record.addRaw(Field::System, "true");
   if (form && event.typeText) {
-    record.add("type", event.typeText);
-    record.add("type_size", static_cast<int64_t>(event.action.typeSize()));
+    record.add(Field::Type, event.typeText);
+    record.add(Field::TypeSize, static_cast<int64_t>(event.action.typeSize()));
   }
   if (event.action.has(__heapwarden_has_destructor))
-    record.addRaw("has_destructor", "true");
+    record.addRaw(Field::HasDestructor, "true");
   if (event.stack->isCut)
-    record.addRaw("cut", "true");
-  record.addRaw("frames", {frames, length});
+    record.addRaw(Field::Cut, "true");
+  record.addRaw(Field::Frames, {frames, length});
   record.commit();
 }
 

@@ -2,7 +2,7 @@
 // Lock::Findings.
 #pragma once
 
-#include "runtime/stack/event.h"
+#include "runtime/event/event.h"
 #include "runtime/stack/modules.h"
 
 namespace heapwarden {

@@ -2,11 +2,11 @@
 
 #include "runtime/finding/finding.h"
 #include "runtime/finding/log.h"
-#include "runtime/os/linkage.h"
-#include "runtime/os/lock.h"
-#include "runtime/os/memory_map.h"
-#include "runtime/os/options.h"
-#include "runtime/os/run_quietly.h"
+#include "runtime/platform/glibc/linkage.h"
+#include "runtime/platform/linux/memory_map.h"
+#include "runtime/platform/linux/run_quietly.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/options.h"
 
 #include <cstdio>
 #include <cstring>
@@ -16,7 +16,7 @@
 namespace heapwarden {
 namespace {
 
-constexpr int statusForFindings = 23;
+using protocol::statusForFindings;
 
 constinit uint32_t firstUnprinted = 1;
 /// How much of the log has been printed as it is, for want of the tool.

@@ -4,9 +4,9 @@
 #include "runtime/finding/event_records.h"
 #include "runtime/finding/explain.h"
 #include "runtime/finding/log.h"
-#include "runtime/os/lock.h"
-#include "runtime/os/options.h"
-#include "runtime/os/system_call.h"
+#include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/options.h"
 
 #include <cstdlib>
 
@@ -35,13 +35,6 @@ constinit uint32_t buckets[size_t{1} << bucketBits] = {};
 constinit uint32_t lastId = 0;
 constinit bool anyFault = false;
 
-const char *nameOf(Kind kind) {
-  static constexpr const char *names[] = {
-      "mismatched-dealloc", "wrong-type-delete", "double-free", "invalid-free", "overrun",
-      "underrun",           "use-after-free",    "leak",        "reachable"};
-  return names[static_cast<int>(kind)];
-}
-
 uint32_t &bucketOf(const Finding &finding) {
   const Address key = addressOf(finding.allocated) + 3 * addressOf(finding.released) +
                       5 * addressOf(finding.accessed);
@@ -68,14 +61,14 @@ void addDrawing(LogRecord &record, const Block &block) {
   }
   json.append("]");
   if (!json.overflowed() && !drawing.overflowed())
-    record.addRaw("drawing", json.view());
+    record.addRaw(Field::Drawing, json.view());
 }
 
 Known write(const Finding &finding) {
-  const std::pair<const char *, Event *> events[] = {{"allocated", finding.allocated},
-                                                     {"released", finding.released},
-                                                     {"first_released", finding.firstReleased},
-                                                     {"accessed", finding.accessed}};
+  const std::pair<Field, Event *> events[] = {{Field::Allocated, finding.allocated},
+                                              {Field::Released, finding.released},
+                                              {Field::FirstReleased, finding.firstReleased},
+                                              {Field::Accessed, finding.accessed}};
   for (const auto &[role, event] : events)
     if (event)
       logEvent(*event);
@@ -84,23 +77,23 @@ Known write(const Finding &finding) {
 
   Known entry{
       finding.kind, finding.allocated, finding.released, finding.accessed, ++lastId, 0, 1, 0, 0};
-  LogRecord record("finding");
-  record.add("id", entry.id);
-  record.add("kind", nameOf(finding.kind));
-  const size_t countPlace = record.addChangeable("count", "1");
+  LogRecord record(RecordType::Finding);
+  record.add(Field::Id, entry.id);
+  record.add(Field::Kind, wordFor(finding.kind));
+  const size_t countPlace = record.addChangeable(Field::Count, "1");
   const bool isMismatch = finding.kind == Kind::MismatchedDealloc;
   const size_t alsoMatchesPlace =
-      isMismatch ? record.addChangeable("site_also_matches", "false") : 0;
+      isMismatch ? record.addChangeable(Field::SiteAlsoMatches, "false") : 0;
   for (const auto &[role, event] : events)
     if (event)
       record.add(role, event->id);
   if (finding.module)
-    record.add("module", finding.module->id);
+    record.add(Field::Module, finding.module->id);
   for (const Finding::Detail &detail : std::span(finding.details, finding.detailCount)) {
-    if (detail.word)
-      record.add(detail.name, detail.word);
+    if (detail.text.data())
+      record.add(detail.field, detail.text);
     else
-      record.add(detail.name, detail.number);
+      record.add(detail.field, detail.number);
   }
   if (finding.drawn)
     addDrawing(record, *finding.drawn);
@@ -131,11 +124,11 @@ Finding::Finding(Kind kind, const Block &block) : kind(kind) {
   if (block.state() == State::Released)
     (kind == Kind::DoubleFree ? firstReleased : released) =
         &eventWithId(block.record[Record::release]);
-  add("blocks", 1);
-  add("bytes", static_cast<int64_t>(block.size));
+  add(Field::Blocks, 1);
+  add(Field::Bytes, block.size);
   if (const std::optional<ArrayShape> shape = arrayShapeOf(block)) {
-    add("elements", static_cast<int64_t>(shape->elements));
-    add("array_count_bytes", static_cast<int64_t>(shape->countBytes));
+    add(Field::Elements, shape->elements);
+    add(Field::ArrayCountBytes, shape->countBytes);
   }
 }
 

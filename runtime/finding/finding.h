@@ -1,29 +1,27 @@
 // A finding, as facts for the tool to word. The fields are those of docs/records.md.
 #pragma once
 
+#include "runtime/event/event.h"
 #include "runtime/heap/block.h"
-#include "runtime/stack/event.h"
+#include "runtime/protocol/fields.h"
+#include "runtime/protocol/kinds.h"
 #include "runtime/stack/modules.h"
+
+#include <concepts>
 
 namespace heapwarden {
 
-enum class Kind : uint8_t {
-  MismatchedDealloc,
-  WrongTypeDelete,
-  DoubleFree,
-  InvalidFree,
-  Overrun,
-  Underrun,
-  UseAfterFree,
-  Leak,
-  Reachable,
-};
+using protocol::Access;
+using protocol::Cause;
+using protocol::Field;
+using protocol::Kind;
+using protocol::SeenBy;
 
 struct Finding {
   struct Detail {
-    const char *name;
-    /// Null for a number.
-    const char *word;
+    Field field;
+    /// Without data for a number.
+    std::string_view text;
     int64_t number;
   };
 
@@ -32,8 +30,11 @@ struct Finding {
   /// released.
   Finding(Kind kind, const Block &block);
 
-  void add(const char *name, int64_t number) { details[detailCount++] = {name, nullptr, number}; }
-  void addWord(const char *name, const char *word) { details[detailCount++] = {name, word, 0}; }
+  void add(Field field, std::integral auto number) {
+    details[detailCount++] = {field, {}, static_cast<int64_t>(number)};
+  }
+  void add(Field field, std::string_view text) { details[detailCount++] = {field, text, 0}; }
+  void add(Field field, protocol::Vocabulary auto word) { add(field, wordFor(word)); }
 
   Kind kind;
   Event *allocated = nullptr;
@@ -43,7 +44,7 @@ struct Finding {
   Module *module = nullptr;
   /// The block whose chunk is drawn.
   const Block *drawn = nullptr;
-  Detail details[10];
+  Detail details[14];
   unsigned detailCount = 0;
 };
 

@@ -1,7 +1,7 @@
 #include "runtime/finding/gate_link.h"
 
-#include "runtime/os/environment.h"
-#include "runtime/os/system_call.h"
+#include "runtime/base/environment.h"
+#include "runtime/platform/linux/system_call.h"
 
 #include <cstdio>
 #include <cstdlib>

@@ -1,7 +1,7 @@
 #include "runtime/finding/log.h"
 
 #include "runtime/finding/gate_link.h"
-#include "runtime/os/pages.h"
+#include "runtime/platform/linux/pages.h"
 
 #include <atomic>
 #include <cstdarg>
@@ -113,16 +113,16 @@ bool createFile() {
 void writeProcessRecord() {
   constinit static char workingFolder[PATH_MAX] = {};
   systemCall(SYS_getcwd, workingFolder, sizeof workingFolder);
-  LogRecord record("process");
-  record.add("format", 1);
-  const size_t statePlace = record.addChangeable("state", "\"running\"");
-  const size_t lostChildrenPlace = record.addChangeable("lost_children", "0");
-  record.add("pid", owner);
-  record.addRaw("command", command);
-  record.add("cwd", workingFolder);
+  LogRecord record(RecordType::Process);
+  record.add(Field::Format, 1);
+  const size_t statePlace = record.addChangeable(Field::State, "\"running\"");
+  const size_t lostChildrenPlace = record.addChangeable(Field::LostChildren, "0");
+  record.add(Field::Pid, owner);
+  record.addRaw(Field::Command, command);
+  record.add(Field::Cwd, workingFolder);
   if (const char *suppressions =
           __lsan_default_suppressions ? __lsan_default_suppressions() : nullptr)
-    record.add("default_suppressions", suppressions);
+    record.add(Field::DefaultSuppressions, suppressions);
   if (record.commit()) {
     log.statePlace = statePlace;
     log.lostChildrenPlace = lostChildrenPlace;
@@ -171,9 +171,8 @@ uint32_t logGeneration() { return generation; }
 std::string_view logText() { return {pointerTo<char>(log.pages.begin), log.used}; }
 
 void markProcess(ProcessState state) {
-  static constexpr const char *names[] = {"running", "checked", "exec", "crashed", "lost"};
   if (log.statePlace && !log.isLost)
-    overwriteInLog(log.statePlace, "\"%s\"", names[static_cast<int>(state)]);
+    overwriteInLog(log.statePlace, "\"%s\"", wordFor(state));
   log.isLost |= state == ProcessState::Lost;
 }
 
@@ -202,29 +201,29 @@ void appendJsonString(Text &text, std::string_view bytes) {
   text.append("\"");
 }
 
-LogRecord::LogRecord(const char *kind) : text(recordText()) {
+LogRecord::LogRecord(RecordType type) : text(recordText()) {
   text.clear();
   text.append("{\"record\":");
-  appendJsonString(text, kind);
+  appendJsonString(text, wordFor(type));
 }
 
-void LogRecord::addRaw(const char *name, std::string_view json) {
-  for (const std::string_view part : {{",\""}, {name}, {"\":"}, json})
+void LogRecord::addRaw(Field field, std::string_view json) {
+  for (const std::string_view part : {{",\""}, {wordFor(field)}, {"\":"}, json})
     text.append(part);
 }
 
-void LogRecord::add(const char *name, int64_t number) {
-  addRaw(name, "");
+void LogRecord::add(Field field, int64_t number) {
+  addRaw(field, "");
   text.format("%ld", number);
 }
 
-void LogRecord::add(const char *name, std::string_view string) {
-  addRaw(name, "");
+void LogRecord::add(Field field, std::string_view string) {
+  addRaw(field, "");
   appendJsonString(text, string);
 }
 
-size_t LogRecord::addChangeable(const char *name, const char *json) {
-  addRaw(name, "");
+size_t LogRecord::addChangeable(Field field, const char *json) {
+  addRaw(field, "");
   text.format("%-*s", static_cast<int>(changeableWidth), json);
   return text.view().size() - changeableWidth;
 }

@@ -1,13 +1,17 @@
 // This process's records, as in docs/records.md: a mapped file under the gate, memory otherwise.
 #pragma once
 
-#include "runtime/os/text.h"
+#include "runtime/platform/text.h"
+#include "runtime/protocol/fields.h"
+#include "runtime/protocol/statuses.h"
 
 #include <optional>
 
 namespace heapwarden {
 
-enum class ProcessState { Running, Checked, Exec, Crashed, Lost };
+using protocol::Field;
+using protocol::ProcessState;
+using protocol::RecordType;
 
 /// Looks for the gate, and starts this process's log. `arguments` ends with a null.
 void openLog(char *const *arguments, char *const *environment);
@@ -31,13 +35,13 @@ std::string_view logText();
 /// One record under construction.
 class LogRecord {
 public:
-  explicit LogRecord(const char *kind);
-  void add(const char *name, int64_t number);
-  void add(const char *name, std::string_view string);
+  explicit LogRecord(RecordType type);
+  void add(Field field, int64_t number);
+  void add(Field field, std::string_view string);
   /// `json` is copied as it is.
-  void addRaw(const char *name, std::string_view json);
+  void addRaw(Field field, std::string_view json);
   /// Pads the value so that it can be overwritten, and returns its place within the record.
-  size_t addChangeable(const char *name, const char *json);
+  size_t addChangeable(Field field, const char *json);
   /// Returns the record's place in the log, unless there was no room for it.
   std::optional<size_t> commit();
 

@@ -2,9 +2,9 @@
 
 #include "runtime/heap/page_heap.h"
 #include "runtime/heap/page_map.h"
-#include "runtime/os/memory_map.h"
-#include "runtime/os/stopped_threads.h"
-#include "runtime/os/system_call.h"
+#include "runtime/platform/linux/memory_map.h"
+#include "runtime/platform/linux/stopped_threads.h"
+#include "runtime/platform/linux/system_call.h"
 #include "runtime/stack/depot.h"
 
 namespace heapwarden {

@@ -1,9 +1,9 @@
 #include "runtime/heap/mappings.h"
 
+#include "runtime/base/list.h"
 #include "runtime/heap/block.h"
-#include "runtime/os/list.h"
-#include "runtime/os/lock.h"
-#include "runtime/os/pages.h"
+#include "runtime/platform/linux/pages.h"
+#include "runtime/platform/lock.h"
 
 namespace heapwarden {
 namespace {

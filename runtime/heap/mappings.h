@@ -1,8 +1,8 @@
 // Blocks with a private mapping of their own.
 #pragma once
 
+#include "runtime/base/function_ref.h"
 #include "runtime/heap/span.h"
-#include "runtime/os/function_ref.h"
 
 namespace heapwarden {
 

@@ -1,10 +1,10 @@
 #include "runtime/heap/page_heap.h"
 
+#include "runtime/base/list.h"
 #include "runtime/heap/page_map.h"
 #include "runtime/heap/tuning.h"
-#include "runtime/os/list.h"
-#include "runtime/os/lock.h"
-#include "runtime/os/pages.h"
+#include "runtime/platform/linux/pages.h"
+#include "runtime/platform/lock.h"
 
 #include <unistd.h>
 

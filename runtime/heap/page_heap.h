@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/heap/span.h"
-#include "runtime/os/vector.h"
+#include "runtime/platform/vector.h"
 
 namespace heapwarden {
 

@@ -1,6 +1,6 @@
 #include "runtime/heap/page_map.h"
 
-#include "runtime/os/own_memory.h"
+#include "runtime/platform/own_memory.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "runtime/heap/runs.h"
 
+#include "runtime/base/list.h"
 #include "runtime/heap/size_class.h"
-#include "runtime/os/list.h"
-#include "runtime/os/lock.h"
+#include "runtime/platform/lock.h"
 
 namespace heapwarden {
 namespace {

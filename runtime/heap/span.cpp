@@ -1,8 +1,8 @@
 #include "runtime/heap/span.h"
 
-#include "runtime/os/list.h"
-#include "runtime/os/lock.h"
-#include "runtime/os/own_memory.h"
+#include "runtime/base/list.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/own_memory.h"
 
 namespace heapwarden {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/heap/record.h"
-#include "runtime/os/address.h"
+#include "runtime/platform/address_space.h"
 
 namespace heapwarden {
 

@@ -1,7 +1,7 @@
 #include "runtime/leak/epoll_data.h"
 
-#include "runtime/os/folder.h"
-#include "runtime/os/text.h"
+#include "runtime/platform/linux/folder.h"
+#include "runtime/platform/text.h"
 
 #include <cstdio>
 #include <cstring>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/os/address.h"
-#include "runtime/os/function_ref.h"
+#include "runtime/base/function_ref.h"
+#include "runtime/platform/address_space.h"
 
 namespace heapwarden {
 

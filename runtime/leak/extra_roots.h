@@ -1,8 +1,8 @@
 // Ranges that the program has registered as roots. Most are roots anyway; one in a block is not.
 #pragma once
 
-#include "runtime/os/lock.h"
-#include "runtime/os/vector.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/vector.h"
 
 namespace heapwarden {
 

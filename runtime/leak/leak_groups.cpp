@@ -5,8 +5,8 @@ namespace heapwarden {
 Finding BlockTotals::asFinding(Kind kind, uint32_t origin) const {
   Finding finding(kind);
   finding.allocated = &eventWithId(origin);
-  finding.add("blocks", static_cast<int64_t>(blocks));
-  finding.add("bytes", static_cast<int64_t>(bytes));
+  finding.add(Field::Blocks, blocks);
+  finding.add(Field::Bytes, bytes);
   return finding;
 }
 
@@ -43,15 +43,15 @@ bool LeakGroups::report() {
   for (Group &group : groups) {
     Finding finding = group.totals.asFinding(Kind::Leak, group.origin);
     if (group.owner)
-      finding.add("owner", at(group.owner).finding);
+      finding.add(Field::Owner, at(group.owner).finding);
     if (group.cycle &&
         (group.cycle < findingOfCycle.size() || findingOfCycle.resize(group.cycle + 1))) {
       uint32_t &first = findingOfCycle[group.cycle];
       first = first ? first : nextFindingId();
-      finding.add("cycle", first);
+      finding.add(Field::Cycle, first);
     }
     if (const uint32_t cause = finding.allocated->causedBy; cause && cause < nextFindingId())
-      finding.add("caused_by", cause);
+      finding.add(Field::CausedBy, cause);
     group.finding = heapwarden::report(finding);
   }
   return !groups.overflowed() && !firstOfOrigin.overflowed();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/finding/finding.h"
-#include "runtime/os/vector.h"
+#include "runtime/platform/vector.h"
 
 namespace heapwarden {
 

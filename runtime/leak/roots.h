@@ -1,10 +1,10 @@
-// The roots of the leak scan. They are found by subtraction, so that none is overlooked: all memory
-// that the process has written, less the heap, the runtime's own, dead frames and dead threads.
+// The roots of the leak scan: registers, and the program's memory less dead frames and dead
+// threads.
 #pragma once
 
+#include "runtime/heap/program_memory.h"
 #include "runtime/leak/live_stack.h"
-#include "runtime/leak/touched_memory.h"
-#include "runtime/os/stopped_threads.h"
+#include "runtime/platform/linux/stopped_threads.h"
 
 namespace heapwarden {
 
@@ -21,14 +21,13 @@ public:
   void visit(Visit visit) const;
 
   /// The same for a block in which the program may have protected or spared pages.
-  void visitLargeBlock(Range bytes, Visit visit) const;
+  void visitLargeBlock(Range bytes, Visit visit) const { memory.visitLargeBlock(bytes, visit); }
 
   /// Ended threads' tables of thread-local storage, which glibc keeps for the next threads.
   const Vector<Address> &tlsTables() const { return cachedTlsTables; }
 
   bool ranOutOfMemory() const {
-    return mappings.overflowed() || excluded.overflowed() || threads.overflowed() ||
-           cachedTlsTables.overflowed();
+    return memory.ranOutOfMemory() || threads.overflowed() || cachedTlsTables.overflowed();
   }
 
 private:
@@ -39,27 +38,12 @@ private:
     Address signalStack;
   };
 
-  struct KnownMapping {
-    Range pages;
-    bool readable;
-    bool shared;
-    bool mayHoldRoots;
-    /// It starts right after an inaccessible page, as a thread's stack does.
-    bool followsGuard;
-  };
-
-  void noteMapping(const Mapping &mapping);
   void excludeDeadFrames(const Thread &thread);
   void excludeEndedThread(Range pages);
   void visitRegisters(Visit visit) const;
-  void visitWritten(const KnownMapping &mapping, Range bytes, Visit visit) const;
 
-  TouchedMemory touched;
+  ProgramMemory memory;
   Vector<Thread> threads;
-  Vector<KnownMapping> mappings;
-  Range mainStack;
-  /// In the order of their starts.
-  Vector<Range> excluded;
   Vector<Address> cachedTlsTables;
 };
 

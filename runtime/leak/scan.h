@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/leak/live_stack.h"
-#include "runtime/os/stopped_threads.h"
+#include "runtime/platform/linux/stopped_threads.h"
 
 namespace heapwarden {
 

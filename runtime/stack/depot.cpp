@@ -1,7 +1,7 @@
 #include "runtime/stack/depot.h"
 
-#include "runtime/os/lock.h"
-#include "runtime/os/vector.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/vector.h"
 #include "runtime/stack/frame_facts.h"
 
 #include <sys/auxv.h>

@@ -1,7 +1,7 @@
 // A cursor over DWARF's encodings. Past its limit it yields zeros and is no longer `ok`.
 #pragma once
 
-#include "runtime/os/address.h"
+#include "runtime/platform/address_space.h"
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "runtime/stack/frame_facts.h"
 
-#include "runtime/os/own_memory.h"
+#include "runtime/platform/own_memory.h"
 #include "runtime/stack/modules.h"
 
 #include <array>

@@ -2,7 +2,7 @@
 // Linux Standard Base ("Exception Frames") and of DWARF 5, section 6.4.
 #pragma once
 
-#include "runtime/os/address.h"
+#include "runtime/platform/address_space.h"
 
 #include <optional>
 

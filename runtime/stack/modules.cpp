@@ -1,9 +1,9 @@
 #include "runtime/stack/modules.h"
 
 #include "runtime/heap/block.h"
-#include "runtime/os/memory_map.h"
-#include "runtime/os/peek.h"
-#include "runtime/os/text.h"
+#include "runtime/platform/linux/memory_map.h"
+#include "runtime/platform/text.h"
+#include "runtime/platform/x86_64/peek.h"
 
 #include <dlfcn.h>
 #include <link.h>

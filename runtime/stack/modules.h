@@ -1,7 +1,7 @@
 // The executable and the libraries that stacks pass through. An entry outlives its library.
 #pragma once
 
-#include "runtime/os/address.h"
+#include "runtime/platform/address_space.h"
 
 #include <elf.h>
 #include <optional>

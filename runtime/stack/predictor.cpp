@@ -1,6 +1,6 @@
 #include "runtime/stack/predictor.h"
 
-#include "runtime/os/clock.h"
+#include "runtime/platform/linux/clock.h"
 
 #include <utility>
 

@@ -2,7 +2,7 @@
 // so the same stack is recognised again without unwinding.
 #pragma once
 
-#include "runtime/os/peek.h"
+#include "runtime/platform/x86_64/peek.h"
 #include "runtime/stack/unwinder.h"
 
 #include <atomic>

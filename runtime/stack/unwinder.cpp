@@ -1,6 +1,6 @@
 #include "runtime/stack/unwinder.h"
 
-#include "runtime/os/peek.h"
+#include "runtime/platform/x86_64/peek.h"
 #include "runtime/stack/dwarf_reader.h"
 
 #include <dlfcn.h>

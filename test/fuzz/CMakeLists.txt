@@ -16,7 +16,7 @@ add_fuzzer(json_report heapwarden-report)
 add_fuzzer(suppressions heapwarden-report)
 
 # Only the parsers are taken from the runtime: the fuzzer's sanitizer is the allocator here.
-add_library(runtime-parsers OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/runtime/os/options.cpp
+add_library(runtime-parsers OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/runtime/protocol/options.cpp
             ${PROJECT_SOURCE_DIR}/runtime/stack/frame_rules.cpp)
 target_include_directories(runtime-parsers PUBLIC ${PROJECT_SOURCE_DIR})
 add_fuzzer(runtime_options runtime-parsers)

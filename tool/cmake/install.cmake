@@ -18,7 +18,7 @@ write_basic_package_version_file(${package_folder}/heapwarden-config-version.cma
 configure_file(${CMAKE_CURRENT_LIST_DIR}/heapwarden.pc.in lib/pkgconfig/heapwarden.pc @ONLY)
 
 # The man page lists the runtime's options from their one table.
-set(options_table ${PROJECT_SOURCE_DIR}/runtime/os/options.def)
+set(options_table ${PROJECT_SOURCE_DIR}/runtime/protocol/options.def)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${options_table})
 file(READ ${options_table} runtime_options)
 string(REGEX REPLACE "(//|#)[^\n]*\n" "" runtime_options "${runtime_options}")

@@ -56,7 +56,7 @@ int helpCommand(llvm::ArrayRef<const char *> /*args*/) {
 #define HEAPWARDEN_NUMBER(member, name, initial, maximum, help)                                    \
   printOption(name "=" #initial, help);
 #define HEAPWARDEN_TEXT(member, name, help) printOption(name "=", help);
-#include "runtime/os/options.def"
+#include "runtime/protocol/options.def"
   return 0;
 }
 

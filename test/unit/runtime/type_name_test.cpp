@@ -1,4 +1,4 @@
-#include "runtime/stack/type_name.h"
+#include "runtime/event/type_name.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,108 @@
+#include "runtime/heap/program_memory.h"
+
+#include "runtime/heap/mappings.h"
+#include "runtime/heap/page_heap.h"
+#include "runtime/platform/linux/pages.h"
+#include "runtime/platform/lock.h"
+
+namespace heapwarden {
+namespace {
+
+/// A larger inaccessible mapping is taken for a mere reservation of addresses.
+constexpr size_t largestLockedAway = 64 * mebibyte;
+
+bool isDevice(std::string_view name) {
+  return name.starts_with("/dev/") && !name.starts_with("/dev/zero") &&
+         !name.starts_with("/dev/shm/");
+}
+
+} // namespace
+
+ProgramMemory::ProgramMemory(OtherThreads others) : others(others) {
+  // Without /proc the mappings are found by making others, which would be in a running thread's
+  // way.
+  if (others == OtherThreads::Stopped || touched.isPrecise())
+    forEachMapping([this](const Mapping &mapping) { note(mapping); });
+  excludeHeapAndRuntime();
+}
+
+void ProgramMemory::excludeHeapAndRuntime() {
+  const Locked mappingsLocked(Lock::Mappings);
+  const Locked pagesLocked(Lock::Pages);
+  for (const Range segment : heapSegments())
+    exclude(segment);
+  forEachMappedSpan([this](const Span &span) { exclude(span.pages); });
+  // The list must not grow while the runtime's mappings, of which it is one, are being listed.
+  constexpr size_t spare = 16;
+  size_t ownCount = 0;
+  forEachOwnMapping([&](Range) { ++ownCount; });
+  const size_t room = excluded.size() + ownCount + spare;
+  if (excluded.reserve(room))
+    forEachOwnMapping([&](Range pages) {
+      if (excluded.size() < room)
+        exclude(pages);
+    });
+}
+
+void ProgramMemory::note(const Mapping &mapping) {
+  const bool isFile = mapping.name.starts_with('/');
+  // A program may fill a table and then protect it; only its written pages are looked at.
+  const bool mayBeWritten = mapping.writable || (!mapping.shared && !mapping.executable &&
+                                                 (!isFile || touched.isPrecise()));
+  const bool canBeRead =
+      mapping.readable || (others == OtherThreads::Stopped && touched.isPrecise() &&
+                           mapping.pages.size() <= largestLockedAway);
+  const bool isKernels = mapping.name.starts_with("[v");
+  if (mapping.name == "[stack]")
+    mainStackPages = mapping.pages;
+  known.push({mapping.pages, mapping.readable, mapping.shared,
+              canBeRead && mayBeWritten && !isKernels && !isDevice(mapping.name),
+              !isFile && !known.empty() && !known.back().readable &&
+                  known.back().pages.end == mapping.pages.begin});
+}
+
+void ProgramMemory::visitWritten(const KnownMapping &mapping, Range bytes, Visit visit) const {
+  if (bytes.empty() || !mapping.mayHoldPointers)
+    return;
+  if (mapping.readable)
+    return touched.forEachPart(bytes, mapping.shared, visit);
+  touched.forEachPart(bytes, mapping.shared, [&](Range part) {
+    const Range page{roundDown(part.begin, pageSize), roundUp(part.end, pageSize)};
+    if (protectPages(page, PROT_READ)) {
+      visit(part);
+      protectPages(page, PROT_NONE);
+    }
+  });
+}
+
+void ProgramMemory::visit(Visit visit) const {
+  std::ranges::sort(excluded, {}, &Range::begin);
+  const Range *gap = excluded.begin();
+  for (const KnownMapping &mapping : known) {
+    for (Address at = mapping.pages.begin; at < mapping.pages.end;) {
+      while (gap != excluded.end() && gap->end <= at)
+        ++gap;
+      const bool hasGap = gap != excluded.end() && gap->begin < mapping.pages.end;
+      visitWritten(mapping, {at, hasGap ? gap->begin : mapping.pages.end}, visit);
+      at = hasGap ? gap->end : mapping.pages.end;
+    }
+  }
+}
+
+void ProgramMemory::visitLargeBlock(Range bytes, Visit visit) const {
+  constexpr size_t worthAsking = 256 * kibibyte;
+  const auto endsBefore = [&](const KnownMapping &mapping) {
+    return mapping.pages.end <= bytes.begin;
+  };
+  for (const KnownMapping *mapping = std::ranges::partition_point(known, endsBefore);
+       mapping != known.end() && mapping->pages.begin < bytes.end; ++mapping) {
+    const Range part{std::max(bytes.begin, mapping->pages.begin),
+                     std::min(bytes.end, mapping->pages.end)};
+    if (mapping->readable && part.size() < worthAsking)
+      visit(part);
+    else
+      visitWritten(*mapping, part, visit);
+  }
+}
+
+} // namespace heapwarden

@@ -1,0 +1,54 @@
+// Where the program may keep pointers, apart from its blocks. It is found by subtraction, so that
+// nothing is overlooked: all that the process has written, less the heap and the runtime's own.
+// The leak scan and the quarantine's sweep both start from here.
+#pragma once
+
+#include "runtime/platform/linux/touched_memory.h"
+#include "runtime/platform/vector.h"
+
+#include <span>
+
+namespace heapwarden {
+
+class ProgramMemory {
+public:
+  struct KnownMapping {
+    Range pages;
+    bool readable;
+    bool shared;
+    bool mayHoldPointers;
+    /// It starts right after an inaccessible page, as a thread's stack does.
+    bool followsGuard;
+  };
+
+  /// While other threads run, nothing may be done to the mappings but to list and read them.
+  enum class OtherThreads : bool { Running, Stopped };
+  explicit ProgramMemory(OtherThreads others);
+
+  void exclude(Range bytes) { excluded.push(bytes); }
+
+  /// Is given words that may point to blocks.
+  using Visit = FunctionRef<void(Range)>;
+  void visit(Visit visit) const;
+
+  /// The same for a block in which the program may have protected or spared pages.
+  void visitLargeBlock(Range bytes, Visit visit) const;
+
+  std::span<const KnownMapping> mappings() const { return {known.begin(), known.size()}; }
+  Range mainStack() const { return mainStackPages; }
+  const TouchedMemory &touchedMemory() const { return touched; }
+  bool ranOutOfMemory() const { return known.overflowed() || excluded.overflowed(); }
+
+private:
+  void note(const Mapping &mapping);
+  void excludeHeapAndRuntime();
+  void visitWritten(const KnownMapping &mapping, Range bytes, Visit visit) const;
+
+  OtherThreads others;
+  TouchedMemory touched;
+  Vector<KnownMapping> known;
+  Range mainStackPages;
+  Vector<Range> excluded;
+};
+
+} // namespace heapwarden

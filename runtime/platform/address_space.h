@@ -1,0 +1,3 @@
+#pragma once
+
+#include "runtime/platform/x86_64/address_space.h"

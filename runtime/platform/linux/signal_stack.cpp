@@ -1,0 +1,41 @@
+#include "runtime/platform/linux/signal_stack.h"
+
+#include "runtime/platform/linux/pages.h"
+
+namespace heapwarden {
+namespace {
+
+/// The program's own handlers run here too, if they ask for an alternate stack and it has none.
+constexpr size_t stackBytes = 256 * kibibyte;
+
+constinit thread_local Address lent = 0;
+
+} // namespace
+
+void lendSignalStack(Address &stack) {
+  stack_t current{};
+  systemCall(SYS_sigaltstack, 0, &current);
+  if (!(current.ss_flags & SS_DISABLE) || !(stack || (stack = mapPages(stackBytes))))
+    return;
+  const stack_t ours{pointerTo(stack), 0, stackBytes};
+  if (systemCall(SYS_sigaltstack, &ours, 0) == 0)
+    lent = stack;
+}
+
+void withdrawSignalStack() {
+  stack_t current{};
+  if (lent && systemCall(SYS_sigaltstack, 0, &current) == 0 && addressOf(current.ss_sp) == lent) {
+    const stack_t none{nullptr, SS_DISABLE, 0};
+    systemCall(SYS_sigaltstack, &none, 0);
+  }
+  lent = 0;
+}
+
+long programSignalStack(const stack_t *wanted, stack_t *previous) {
+  const long result = systemCall(SYS_sigaltstack, wanted, previous);
+  if (result == 0 && previous && lent && addressOf(previous->ss_sp) == lent)
+    *previous = {nullptr, SS_DISABLE, 0};
+  return result;
+}
+
+} // namespace heapwarden

@@ -1,0 +1,36 @@
+#include "runtime/platform/linux/touched_memory.h"
+
+#include "runtime/platform/linux/pages.h"
+
+#include <algorithm>
+#include <iterator>
+
+namespace heapwarden {
+namespace {
+
+// From the kernel's Documentation/admin-guide/mm/pagemap.rst.
+constexpr uint64_t present = uint64_t{1} << 63;
+constexpr uint64_t swapped = uint64_t{1} << 62;
+constexpr uint64_t fileOrShared = uint64_t{1} << 61;
+
+} // namespace
+
+void TouchedMemory::forEachPart(Range bytes, bool shared, FunctionRef<void(Range)> visit) const {
+  // One scan or sweep runs at a time, on a stack that may be small.
+  constinit static uint64_t entries[pageSize / sizeof(uint64_t)] = {};
+  for (Address page = roundDown(bytes.begin, pageSize); page < bytes.end;) {
+    const size_t count =
+        std::min(std::size(entries), (roundUp(bytes.end, pageSize) - page) / pageSize);
+    const long wanted = static_cast<long>(count * sizeof *entries);
+    const bool known = systemCall(SYS_pread64, pageMap.descriptor, entries, wanted,
+                                  page / pageSize * sizeof *entries) == wanted;
+    for (size_t index = 0; index < count; ++index, page += pageSize) {
+      const uint64_t entry = entries[index];
+      const bool isWritten = known && entry & present && (shared || !(entry & fileOrShared));
+      if (isWritten || ((!known || entry & swapped) && isReadable(page)))
+        visit({std::max(page, bytes.begin), std::min(page + pageSize, bytes.end)});
+    }
+  }
+}
+
+} // namespace heapwarden

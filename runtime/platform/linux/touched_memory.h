@@ -1,0 +1,22 @@
+// Reading memory of unknown state: pages may be unreadable, or vast and never touched.
+#pragma once
+
+#include "runtime/base/function_ref.h"
+#include "runtime/platform/linux/memory_map.h"
+#include "runtime/platform/linux/system_call.h"
+
+namespace heapwarden {
+
+class TouchedMemory {
+public:
+  /// Visits the parts of `bytes`, within one mapping, that the process may have written.
+  void forEachPart(Range bytes, bool shared, FunctionRef<void(Range)> visit) const;
+
+  /// Whether untouched pages are passed over without being read.
+  bool isPrecise() const { return static_cast<bool>(pageMap); }
+
+private:
+  File pageMap{"/proc/thread-self/pagemap"};
+};
+
+} // namespace heapwarden

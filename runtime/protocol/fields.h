@@ -1,0 +1,80 @@
+// The records that the runtime writes and the tool reads. docs/records.md explains each field.
+#pragma once
+
+#include "runtime/protocol/vocabulary.h"
+
+namespace heapwarden::protocol {
+
+/// The value of the field `record`.
+#define HEAPWARDEN_RECORD_TYPES(ROW)                                                               \
+  ROW(Process, "process")                                                                          \
+  ROW(Module, "module")                                                                            \
+  ROW(Event, "event")                                                                              \
+  ROW(Finding, "finding")                                                                          \
+  ROW(Crash, "crash")
+HEAPWARDEN_VOCABULARY(RecordType, HEAPWARDEN_RECORD_TYPES)
+
+/// The fields of all records.
+#define HEAPWARDEN_FIELDS(ROW)                                                                     \
+  ROW(Record, "record")                                                                            \
+  ROW(Id, "id")                                                                                    \
+  ROW(Format, "format")                                                                            \
+  ROW(State, "state")                                                                              \
+  ROW(LostChildren, "lost_children")                                                               \
+  ROW(Pid, "pid")                                                                                  \
+  ROW(Command, "command")                                                                          \
+  ROW(Cwd, "cwd")                                                                                  \
+  ROW(DefaultSuppressions, "default_suppressions")                                                 \
+  ROW(Path, "path")                                                                                \
+  ROW(BuildId, "build_id")                                                                         \
+  ROW(Frames, "frames")                                                                            \
+  ROW(Cut, "cut")                                                                                  \
+  ROW(Form, "form")                                                                                \
+  ROW(Site, "site")                                                                                \
+  ROW(System, "system")                                                                            \
+  ROW(Type, "type")                                                                                \
+  ROW(TypeSize, "type_size")                                                                       \
+  ROW(HasDestructor, "has_destructor")                                                             \
+  ROW(Kind, "kind")                                                                                \
+  ROW(Count, "count")                                                                              \
+  ROW(Blocks, "blocks")                                                                            \
+  ROW(Bytes, "bytes")                                                                              \
+  ROW(Allocated, "allocated")                                                                      \
+  ROW(Released, "released")                                                                        \
+  ROW(FirstReleased, "first_released")                                                             \
+  ROW(Accessed, "accessed")                                                                        \
+  ROW(Elements, "elements")                                                                        \
+  ROW(ArrayCountBytes, "array_count_bytes")                                                        \
+  ROW(DestructorsSkipped, "destructors_skipped")                                                   \
+  ROW(SiteAlsoMatches, "site_also_matches")                                                        \
+  ROW(Offset, "offset")                                                                            \
+  ROW(Cause, "cause")                                                                              \
+  ROW(ReleasedSize, "released_size")                                                               \
+  ROW(Alignment, "alignment")                                                                      \
+  ROW(ReleasedAlignment, "released_alignment")                                                     \
+  ROW(Region, "region")                                                                            \
+  ROW(Thread, "thread")                                                                            \
+  ROW(Module, "module")                                                                            \
+  ROW(Declared, "declared")                                                                        \
+  ROW(Variable, "variable")                                                                        \
+  ROW(VariableFile, "variable_file")                                                               \
+  ROW(VariableLine, "variable_line")                                                               \
+  ROW(Access, "access")                                                                            \
+  ROW(AccessSize, "access_size")                                                                   \
+  ROW(SourceOffset, "source_offset")                                                               \
+  ROW(SeenBy, "seen_by")                                                                           \
+  ROW(Watch, "watch")                                                                              \
+  ROW(Drawing, "drawing")                                                                          \
+  ROW(Follows, "follows")                                                                          \
+  ROW(Holder, "holder")                                                                            \
+  ROW(HolderOffset, "holder_offset")                                                               \
+  ROW(HolderModule, "holder_module")                                                               \
+  ROW(Owner, "owner")                                                                              \
+  ROW(Cycle, "cycle")                                                                              \
+  ROW(CausedBy, "caused_by")                                                                       \
+  ROW(Signal, "signal")                                                                            \
+  ROW(Address, "address")                                                                          \
+  ROW(StackOverflow, "stack_overflow")
+HEAPWARDEN_VOCABULARY(Field, HEAPWARDEN_FIELDS)
+
+} // namespace heapwarden::protocol
