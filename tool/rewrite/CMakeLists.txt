@@ -9,9 +9,6 @@ add_library(heapwarden-rewrite STATIC
   edits.cpp
   hooks.cpp
   holder_frames.cpp
-  library_functions.cpp
-  library_hooks.cpp
-  library_sites.cpp
   loops.cpp
   object_layout.cpp
   object_uses.cpp

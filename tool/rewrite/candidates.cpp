@@ -1,7 +1,5 @@
 #include "tool/rewrite/candidates.h"
 
-#include "tool/rewrite/library_functions.h"
-
 #include <optional>
 
 using llvm::StringRef;
@@ -104,15 +102,6 @@ bool looksCalled(const Tokens &tokens, TokenIndex name, bool isCxx) {
   return tokens.is(paren, tok::l_paren) && !opensParameters(tokens, paren, isCxx);
 }
 
-/// In system headers, only the C++ library's use of built-ins is checked. By default that is the
-/// ones behind std::copy, std::fill and a string made from a pointer, since the others mostly serve
-/// a string's own bookkeeping.
-bool isCheckedInSystemHeader(const LibraryFunction &function, const Dialect &dialect) {
-  return dialect.isCxx && function.isBuiltin && !function.isFortified &&
-         (llvm::is_contained({"memmove", "memset", "strlen"}, function.name) ||
-          (dialect.checksBounds && llvm::is_contained({"memcpy", "memcmp"}, function.name)));
-}
-
 std::optional<Candidate::Kind> classify(const Tokens &tokens, TokenIndex word,
                                         const Dialect &dialect) {
   const bool isCxx = dialect.isCxx;
@@ -130,10 +119,6 @@ std::optional<Candidate::Kind> classify(const Tokens &tokens, TokenIndex word,
     return Candidate::MallocFamily;
   if (isCxx && name == "construct_at" && !tokens.isSystem(word) && looksCalled(tokens, word, isCxx))
     return Candidate::ConstructAt;
-  const auto function = findLibraryFunction(name);
-  if (function && looksCalled(tokens, word, isCxx) &&
-      (!tokens.isSystem(word) || isCheckedInSystemHeader(*function, dialect)))
-    return Candidate::LibraryCall;
   return std::nullopt;
 }
 

@@ -1,6 +1,5 @@
 #include "tool/rewrite/loops.h"
 
-#include "tool/rewrite/library_functions.h"
 #include "tool/rewrite/pointer_facts.h"
 
 #include "clang/AST/Attr.h"
@@ -38,8 +37,6 @@ bool isHarmlessLibraryFunction(const FunctionDecl &callee) {
   const StringRef name = callee.getIdentifier() ? callee.getName() : "";
   if (callee.getBuiltinID() != 0)
     return !findMallocFunction(name) && !name.contains("delete");
-  if (findLibraryFunction(name))
-    return true;
   const DeclContext *scope = callee.getDeclContext()->getEnclosingNamespaceContext();
   const auto *space = dyn_cast<NamespaceDecl>(scope);
   if (!scope->isStdNamespace() && !(space && space->getName() == "__gnu_cxx"))

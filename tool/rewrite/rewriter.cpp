@@ -3,7 +3,6 @@
 #include "tool/rewrite/allocation_sites.h"
 #include "tool/rewrite/bounds_sites.h"
 #include "tool/rewrite/holder_frames.h"
-#include "tool/rewrite/library_sites.h"
 #include "tool/rewrite/parse.h"
 #include "tool/rewrite/token_sites.h"
 
@@ -18,10 +17,9 @@ llvm::Error hookParsedSites(Unit &unit, Extent extent) {
     return llvm::Error::success();
   return parse(unit, extent, [&](clang::ASTContext &context) {
     AllocationFinder allocations(unit, context);
-    LibraryFinder libraryCalls(unit, context);
     HolderFinder holders(unit, context);
     BoundsFinder accesses(unit, context);
-    llvm::SmallVector<Finder *> finders{&allocations, &libraryCalls};
+    llvm::SmallVector<Finder *> finders{&allocations};
     if (unit.dialect.optimizes)
       finders.push_back(&holders);
     if (unit.dialect.checksBounds)

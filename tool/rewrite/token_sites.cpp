@@ -1,7 +1,5 @@
 #include "tool/rewrite/token_sites.h"
 
-#include "tool/rewrite/library_hooks.h"
-
 #include "llvm/ADT/StringMap.h"
 
 using llvm::StringRef;
@@ -137,17 +135,6 @@ void readMallocCall(Unit &unit, Candidate &site) {
     hookMallocCall(unit, site, {first, tokens.partner(site.token + 1)}, {});
 }
 
-void readBuiltinCall(Unit &unit, const Candidate &site) {
-  const Tokens &tokens = unit.tokens;
-  if (tokens.is(site.token + 1, tok::l_paren))
-    hookWrappedCall(
-        unit,
-        {*findLibraryFunction(tokens.spelling(site.token)),
-         site.token,
-         {site.token - tokens.is(site.token - 1, tok::coloncolon), tokens.partner(site.token + 1)}},
-        {.mayBeConstant = true});
-}
-
 } // namespace
 
 void hookTokenSites(Unit &unit) {
@@ -159,8 +146,6 @@ void hookTokenSites(Unit &unit) {
       readNew(unit, site);
     } else if (site.kind == Candidate::Delete) {
       readDelete(unit, site);
-    } else if (site.kind == Candidate::LibraryCall && site.isSystem) {
-      readBuiltinCall(unit, site);
     } else if (site.kind == Candidate::MallocFamily) {
       auto [entry, isNew] = isLibcName.try_emplace(unit.tokens.spelling(site.token));
       if (isNew)
