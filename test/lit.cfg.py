@@ -11,6 +11,7 @@ config.test_exec_root = os.path.join(config.build_dir, "test")
 
 tool_dirs = [os.path.join(config.build_dir, "bin"), config.llvm_tools]
 config.environment["PATH"] = os.pathsep.join([*tool_dirs, config.environment["PATH"]])
+config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
 config.substitutions += [
     ("%build", config.build_dir),

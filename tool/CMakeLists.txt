@@ -13,4 +13,4 @@ add_subdirectory(gate)
 add_subdirectory(cli)
 
 add_executable(heapwarden main.cpp)
-target_link_libraries(heapwarden PRIVATE heapwarden-driver heapwarden-cli)
+target_link_libraries(heapwarden PRIVATE heapwarden-cli)

@@ -1,11 +1,13 @@
 // Fuzzes the parser of compiler commands, and everything that is derived from a parsed command.
-#include "tool/driver/invocation.h"
-#include "tool/driver/obstacles.h"
-#include "tool/driver/steps.h"
+#include "tool/driver/command/invocation.h"
+#include "tool/driver/compile/warnings.h"
+#include "tool/driver/plan/instrumentation.h"
+#include "tool/driver/plan/obstacles.h"
+#include "tool/driver/plan/steps.h"
 
 #include "llvm/ADT/StringExtras.h"
 
-using namespace heapwarden;
+using namespace heapwarden::driver;
 
 namespace {
 
@@ -15,13 +17,13 @@ void require(bool condition) {
 }
 
 void deriveSteps(const Compiler &compiler, const CompilerCommand &command) {
-  const Steps steps(compiler, command);
+  const Steps steps(compiler, command, Mode::Default);
   Words texts;
   for (const Argument *source : steps.command().sources()) {
     require(steps.preprocess(*source).back() == source->value);
     texts.push_back("text " + std::to_string(texts.size()));
   }
-  const Words build = steps.build(texts);
+  const Words build = steps.build(texts, steps.instrumentation());
   if (command.stage >= Stage::Assembly)
     for (const std::string &text : texts)
       require(llvm::is_contained(build, text));
@@ -53,6 +55,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, std::size_t size) {
   whyUncheckable(compiler, command);
   rivalAllocator(command);
   hasMacroInPragma(input);
+  hasPaddedSection(input);
+  areFrontEndWarnings(compiler.family, input);
   usesModules(command, input);
   if (command.stage != Stage::Query)
     for (const CompilerCommand &part : splitByOutput(command))

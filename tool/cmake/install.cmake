@@ -8,6 +8,7 @@ set(private_folder ${PROJECT_BINARY_DIR}/lib/heapwarden)
 file(MAKE_DIRECTORY ${private_folder}/include)
 file(CREATE_LINK ../libheapwarden.so ${private_folder}/libheapwarden.so SYMBOLIC)
 file(CREATE_LINK ../../../include/heapwarden ${private_folder}/include/heapwarden SYMBOLIC)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/address.specs ${private_folder}/address.specs COPYONLY)
 
 set(package_folder ${PROJECT_BINARY_DIR}/lib/cmake/heapwarden)
 foreach(file IN ITEMS heapwarden-config.cmake heapwarden-functions.cmake)

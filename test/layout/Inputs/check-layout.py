@@ -33,7 +33,8 @@ MAY_INCLUDE = {
     "tool/rewrite/allocation": REWRITE,
     "tool/rewrite/bounds": REWRITE,
     "tool/rewrite": TOOL_BASE,
-    "tool/driver": TOOL_BASE + ["tool/rewrite"],
+    **stacked(TOOL_BASE + ["tool/rewrite"], under("tool/driver", "command process plan compile")),
+    "tool/driver": TOOL_BASE,
     "tool/report/model": TOOL_BASE,
     "tool/report/input": MODEL,
     "tool/report/symbols": MODEL,
@@ -42,7 +43,7 @@ MAY_INCLUDE = {
     "tool/fix": TOOL_BASE + ["tool/report"],
     "tool/gate": TOOL_BASE + ["tool/report"],
     "tool/cli": TOOL_BASE + under("tool", "report fix gate driver"),
-    "tool/main.cpp": under("tool", "cli driver"),
+    "tool/main.cpp": ["tool/cli"],
 }
 
 

@@ -1,0 +1,156 @@
+#include "tool/driver/compile/texts.h"
+
+#include "tool/driver/plan/instrumentation.h"
+#include "tool/driver/plan/obstacles.h"
+#include "tool/driver/process/process.h"
+#include "tool/rewrite/rewriter.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace heapwarden::driver {
+namespace {
+
+using llvm::StringRef;
+
+class TextMaker {
+public:
+  TextMaker(const WrapperOptions &options, const Steps &steps, std::optional<StringRef> input,
+            Shortfalls &shortfalls)
+      : options(options), steps(steps), compiler(steps.compiler()), command(steps.command()),
+        input(input), shortfalls(shortfalls) {}
+
+  Texts make() {
+    texts.instrumentation = steps.instrumentation();
+    Reason reason = whyNotRewritable(command);
+    if (!reason)
+      reason = preprocessAll();
+    if (reason)
+      compileSources(*reason);
+    else
+      rewriteAll();
+    return std::move(texts);
+  }
+
+private:
+  Outcome capture(const Words &words) const {
+    return runProcess(words, {.input = input, .captureOutput = true, .captureErrors = true});
+  }
+
+  Outcome preprocess(const Argument &source) const {
+    if (!source.isPreprocessed())
+      return capture(steps.preprocess(source));
+    if (source.isStandardInput())
+      return {.output = input.value_or("").str()};
+    const auto file = llvm::MemoryBuffer::getFile(source.value);
+    return file ? Outcome{.output = (*file)->getBuffer().str()}
+                : Outcome{.status = 1, .errors = file.getError().message()};
+  }
+
+  /// Returns why the texts cannot stand in for the sources, if they cannot.
+  Reason preprocessAll() {
+    for (const Argument *source : command.sources()) {
+      Outcome text = preprocess(*source);
+      texts.diagnostics += text.errors;
+      if (text.status != 0)
+        return "it cannot be preprocessed: " + firstError(text.errors).str();
+      if (usesModules(command, text.output))
+        return "it uses modules";
+      if (compiler.isClang() && !source->isPreprocessed() && hasMacroInPragma(text.output) &&
+          !keepDefinitions(*source, text))
+        return "a pragma names a macro, which needs Clang 21 or later";
+      if (compiler.isClang() && texts.instrumentation == Instrumentation::Full &&
+          hasPaddedSection(text.output))
+        texts.instrumentation = Instrumentation::NoGlobals;
+      texts.checked.push_back(std::move(text.output));
+    }
+    return std::nullopt;
+  }
+
+  /// From version 21 on, Clang applies the macros in a preprocessed text to its pragmas alone.
+  bool keepDefinitions(const Argument &source, Outcome &text) const {
+    constexpr unsigned firstVersion = 21;
+    if (compiler.version < firstVersion)
+      return false;
+    Words words = steps.preprocess(source);
+    words.emplace_back("-dD");
+    text = capture(words);
+    return text.status == 0;
+  }
+
+  void rewriteAll() {
+    std::vector<std::string> unrewritten = texts.checked;
+    bool changed = false;
+    for (const auto &[source, text] : llvm::zip(command.sources(), texts.checked))
+      changed |= rewriteInPlace(*source, text);
+    // A precompiled header is made without the options for checked code, and Clang would refuse it.
+    const bool hasPrecompiledHeader =
+        compiler.isClang() && command.last({"-include", "-include-pch"});
+    if (changed)
+      texts.unrewritten = std::move(unrewritten);
+    else if (texts.instrumentation == Instrumentation::None && !hasPrecompiledHeader)
+      texts.checked.clear();
+  }
+
+  bool rewriteInPlace(const Argument &source, std::string &text) {
+    if (source.isPreprocessed() && StringRef(text).contains("__heapwarden_"))
+      return false;
+    llvm::Expected<RewriteResult> result = rewrite(steps.rewriteRequest(source, text));
+    if (!result) {
+      shortfalls.addFault(source.value + " is not rewritten: " + toString(result.takeError()));
+      return false;
+    }
+    if (options.verbose)
+      say(source.value + ": " + llvm::Twine(result->sitesFound) + " sites found, " +
+          llvm::Twine(result->sitesFound - result->missedSites.size()) + " reached");
+    for (const std::string &site : result->missedSites)
+      shortfalls.addLimit(site + ": this site was not reached");
+    if (result->text.empty())
+      return false;
+    text = std::move(result->text);
+    return true;
+  }
+
+  void compileSources(const std::string &reason) {
+    texts.checked.clear();
+    shortfalls.addLimit(command.subject() + " is not rewritten: " + reason);
+    if (texts.instrumentation == Instrumentation::None || steps.userAskedForAddress())
+      return;
+    if (const Reason unsafe = whySourcesCannotBeInstrumented()) {
+      texts.instrumentation = Instrumentation::None;
+      shortfalls.addFault(command.subject() + " is built without access checks: " + *unsafe);
+    }
+  }
+
+  /// A source can tell that it is instrumented, as a preprocessed text cannot. If it then changes
+  /// the layout of its types, it clashes with the rest of the program.
+  Reason whySourcesCannotBeInstrumented() const {
+    if (readsPipe(command))
+      return "a pipe can be read only once";
+    if (!steps.cannotHideInstrumentation())
+      return std::nullopt;
+    for (const Argument &source : command.arguments)
+      if (source.needsPreprocessing() &&
+          capture(steps.tokens(source, Instrumentation::None)).output !=
+              capture(steps.tokens(source, Instrumentation::Full)).output)
+        return "its code depends on __has_feature(address_sanitizer); "
+               "give the whole project -fsanitize=address";
+    return std::nullopt;
+  }
+
+  const WrapperOptions &options;
+  const Steps &steps;
+  const Compiler &compiler;
+  const CompilerCommand &command;
+  const std::optional<StringRef> input;
+  Shortfalls &shortfalls;
+  Texts texts;
+};
+
+} // namespace
+
+Texts prepareTexts(const WrapperOptions &options, const Steps &steps,
+                   std::optional<StringRef> input, Shortfalls &shortfalls) {
+  return TextMaker(options, steps, input, shortfalls).make();
+}
+
+} // namespace heapwarden::driver

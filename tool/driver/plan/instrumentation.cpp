@@ -1,0 +1,114 @@
+#include "tool/driver/plan/instrumentation.h"
+
+#include "tool/support/installation.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace heapwarden::driver {
+namespace {
+
+using llvm::StringRef;
+
+Words forClangFrontEnd(const Words &options) {
+  Words words;
+  for (const std::string &option : options)
+    append(words, {"-Xclang", option});
+  return words;
+}
+
+Words addressOption(const Compiler &compiler, Stage stage) {
+  if (compiler.isClang())
+    return forClangFrontEnd({"-fsanitize=address"});
+  // Under LTO, GCC instruments at the link. The specs reach that compile too.
+  if (stage == Stage::Link)
+    return {"-specs=" + installedPath("lib/heapwarden/address.specs")};
+  return {"-fsanitize=address"};
+}
+
+Words gccTuning(const CompilerCommand &command, const SanitizerRequest &request) {
+  Words words{"-fsanitize-recover=address"};
+  // Frames that outlive their return are hidden from conservative garbage collectors.
+  if (!request.address)
+    words.emplace_back("--param=asan-use-after-return=0");
+  // Each scope that ends would be a cleanup, and so more branches than the plain build counts.
+  if (!request.address && command.measuresCoverage())
+    words.emplace_back("-fno-sanitize-address-use-after-scope");
+  return words;
+}
+
+Words clangTuning(const SanitizerRequest &request) {
+  // A private alias keeps the padding with this module's own copy of a variable, as the ODR
+  // indicator would, but adds no symbol. Dead stripping lets --gc-sections drop unused variables.
+  Words options{"-fsanitize-recover=address", "-fsanitize-address-use-after-scope",
+                "-fsanitize-address-globals-dead-stripping",
+                "-fno-sanitize-address-use-odr-indicator"};
+  if (!request.address)
+    options.emplace_back("-fsanitize-address-use-after-return=never");
+  append(options, request.clangTuning);
+  Words words = forClangFrontEnd(options);
+  append(words, forClangFrontEnd({"-mllvm", "-asan-use-private-alias"}));
+  return words;
+}
+
+} // namespace
+
+Words sanitizerMacroOptions(const Compiler &compiler, const SanitizerRequest &request,
+                            Stage stage) {
+  Words words = request.address ? addressOption(compiler, stage) : Words{};
+  if (request.leak && compiler.isClang())
+    append(words, forClangFrontEnd({"-fsanitize=leak"}));
+  return words;
+}
+
+Words instrumentationOptions(const Compiler &compiler, const CompilerCommand &command,
+                             const SanitizerRequest &request) {
+  Words words = request.address ? Words{} : addressOption(compiler, command.stage);
+  append(words, compiler.isClang() ? clangTuning(request) : gccTuning(command, request));
+  return words;
+}
+
+bool hasPaddedSection(StringRef text) {
+  for (StringRef rest = text; !(rest = rest.split("section").second).empty();) {
+    StringRef name = rest.ltrim("_ ");
+    if (!name.consume_front("(") || !(name = name.ltrim()).consume_front("\""))
+      continue;
+    name = name.take_until([](char letter) { return letter == '"'; });
+    if (!name.starts_with(".text") &&
+        !llvm::all_of(name, [](char letter) { return llvm::isAlnum(letter) || letter == '_'; }))
+      return true;
+  }
+  return false;
+}
+
+llvm::Error hideOdrIndicators(const std::string &path) {
+  using namespace llvm::object;
+  if (!llvm::sys::fs::is_regular_file(path))
+    return llvm::Error::success();
+  const auto file = llvm::WritableMemoryBuffer::getFile(path);
+  if (!file)
+    return llvm::createFileError(path, file.getError());
+  const auto object = llvm::expectedToOptional(ELF64LEObjectFile::create(**file));
+  if (!object)
+    return llvm::Error::success();
+  bool changed = false;
+  for (const ELFSymbolRef symbol : object->symbols()) {
+    if (!llvm::expectedToOptional(symbol.getName()).value_or("").starts_with("__odr_asan."))
+      continue;
+    // The entry lies in the writable buffer.
+    auto *entry =
+        const_cast<ELF64LE::Sym *>(llvm::cantFail(object->getSymbol(symbol.getRawDataRefImpl())));
+    entry->setBinding(llvm::ELF::STB_WEAK);
+    entry->setVisibility(llvm::ELF::STV_HIDDEN);
+    changed = true;
+  }
+  if (!changed)
+    return llvm::Error::success();
+  return llvm::writeToOutput(path, [&](llvm::raw_ostream &stream) {
+    stream << (*file)->getMemBufferRef().getBuffer();
+    return llvm::Error::success();
+  });
+}
+
+} // namespace heapwarden::driver

@@ -1,0 +1,99 @@
+#include "tool/driver/plan/sanitizers.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace heapwarden::driver {
+namespace {
+
+using llvm::StringRef;
+
+/// The last two need ASan, and do nothing under its default options.
+constexpr StringRef takenOver[] = {"address", "leak", "pointer-compare", "pointer-subtract"};
+
+/// Clang's front end knows these by the same names as its driver.
+constexpr StringRef frontEndTuning[] = {
+    "-fno-sanitize-address-use-after-scope", "-fsanitize-address-use-after-scope",
+    "-fsanitize-address-use-after-return=", "-fsanitize-ignorelist="};
+
+bool refusesAddress(const CompilerCommand &command) {
+  for (const Argument &argument : llvm::reverse(command.arguments)) {
+    const auto names = llvm::split(argument.value, ',');
+    if (argument.name == "-fsanitize=" && llvm::is_contained(names, "address"))
+      return false;
+    if (argument.name == "-fno-sanitize=" &&
+        (llvm::is_contained(names, "address") || llvm::is_contained(names, "all")))
+      return true;
+  }
+  return false;
+}
+
+/// Shortens the lists of -fsanitize=. An option whose list becomes empty loses its words.
+void removeNames(Argument &option) {
+  llvm::SmallVector<StringRef> names(llvm::split(option.value, ','));
+  llvm::erase_if(names, [](StringRef name) { return llvm::is_contained(takenOver, name); });
+  option.value = llvm::join(names, ",");
+  option.words = option.value.empty() ? Words{} : Words{option.name + option.value};
+}
+
+bool namesSanitizerLibrary(const Argument &argument) {
+  const StringRef library = argument.library();
+  if (library == "clang_rt")
+    return StringRef(argument.value).contains("clang_rt.asan") ||
+           StringRef(argument.value).contains("clang_rt.lsan");
+  return library == "asan" || library == "lsan" || library.starts_with("clang_rt.asan");
+}
+
+/// Clang's driver warns that these are unused when it does not see -fsanitize=address.
+bool needsAddressInDriver(const Argument &argument) {
+  const StringRef name = argument.name;
+  return name.starts_with("-fsanitize-address-") || name.starts_with("-fno-sanitize-address-");
+}
+
+/// A link that works only because of what a sanitizer adds to it must go on working.
+void keepSideEffectsOnLink(const Compiler &compiler, CompilerCommand &command) {
+  if (!compiler.isClang()) // Debian's GCC gives --as-needed only to a link without sanitizers.
+    command.arguments.insert(command.arguments.begin(),
+                             {.role = Role::Linker, .words = {"-Wl,--no-as-needed"}});
+  else if (!command.last({"-nostdlib", "-nodefaultlibs", "-r"}))
+    command.arguments.push_back({.role = Role::Linker, .words = {"-lm"}});
+}
+
+} // namespace
+
+std::set<std::string> enabledSanitizers(const CompilerCommand &command) {
+  std::set<std::string> enabled;
+  for (const Argument &argument : command.arguments)
+    for (const StringRef name : llvm::split(argument.value, ',')) {
+      if (argument.name == "-fsanitize=")
+        enabled.emplace(name);
+      else if (argument.name == "-fno-sanitize=" && name == "all")
+        enabled.clear();
+      else if (argument.name == "-fno-sanitize=")
+        enabled.erase(name.str());
+    }
+  return enabled;
+}
+
+SanitizerRequest takeOverSanitizers(const Compiler &compiler, CompilerCommand &command) {
+  const std::set<std::string> enabled = enabledSanitizers(command);
+  SanitizerRequest request{.address = enabled.contains("address"),
+                           .refusesAddress = refusesAddress(command),
+                           .leak = enabled.contains("leak")};
+  for (Argument &argument : command.arguments) {
+    if (compiler.isClang() && llvm::is_contained(frontEndTuning, argument.name))
+      request.clangTuning.push_back(argument.name + argument.value);
+    if (argument.name == "-fsanitize=" && !argument.value.empty())
+      removeNames(argument);
+    else if (namesSanitizerLibrary(argument) ||
+             (compiler.isClang() && needsAddressInDriver(argument)))
+      argument.words.clear();
+  }
+  llvm::erase_if(command.arguments,
+                 [](const Argument &argument) { return argument.words.empty(); });
+  if ((request.address || request.leak) && command.stage == Stage::Link)
+    keepSideEffectsOnLink(compiler, command);
+  return request;
+}
+
+} // namespace heapwarden::driver
