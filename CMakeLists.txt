@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(heapwarden VERSION 0.1.0 DESCRIPTION "A heap checker for C and C++" LANGUAGES C CXX)
 
-set(HEAPWARDEN_LLVM_VERSION 22 CACHE STRING "Major version of LLVM and Clang to build against")
+set(HEAPWARDEN_LLVM_VERSION "" CACHE STRING "Major version of LLVM and Clang; empty to choose")
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(tool/cmake/subproject.cmake)
   return()

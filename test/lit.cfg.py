@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import lit.formats
 
@@ -19,3 +20,6 @@ config.substitutions += [
     # `%status N CMD...` passes only if CMD ends with status N.
     ("%status", os.path.join(config.test_source_root, "Inputs", "expect-status")),
 ]
+
+if shutil.which("clang++-14"):
+    config.available_features.add("clang-14")

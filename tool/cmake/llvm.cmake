@@ -1,7 +1,22 @@
 # Defines heapwarden-llvm, which gives a target the headers and libraries of LLVM and Clang.
 option(HEAPWARDEN_STATIC_LLVM "Link LLVM's archives rather than its shared libraries" ON)
 
-find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-${HEAPWARDEN_LLVM_VERSION})
+# Debian keeps each version in a folder of its own. The choice is that of .ci/llvm-version.
+if(HEAPWARDEN_LLVM_VERSION)
+  set(llvm_folders /usr/lib/llvm-${HEAPWARDEN_LLVM_VERSION})
+else()
+  file(GLOB llvm_folders /usr/lib/llvm-*/include/clang/AST)
+  list(TRANSFORM llvm_folders REPLACE "/include/clang/AST$" "")
+  list(SORT llvm_folders COMPARE NATURAL ORDER DESCENDING)
+  if(/usr/lib/llvm-22 IN_LIST llvm_folders)
+    list(PREPEND llvm_folders /usr/lib/llvm-22)
+  endif()
+endif()
+find_package(LLVM REQUIRED CONFIG HINTS ${llvm_folders})
+if(LLVM_VERSION_MAJOR LESS 19)
+  message(FATAL_ERROR "heapwarden needs LLVM 19 or later, not ${LLVM_VERSION} in ${LLVM_DIR}")
+endif()
+
 add_library(heapwarden-llvm INTERFACE)
 target_include_directories(heapwarden-llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_directories(heapwarden-llvm INTERFACE ${LLVM_LIBRARY_DIR})

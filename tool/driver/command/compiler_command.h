@@ -56,11 +56,18 @@ struct Argument {
   llvm::StringRef library() const;
 };
 
+/// What only the compiler can tell of a link.
+struct LinkFacts {
+  /// The C library comes from its archive.
+  bool isStatic = false;
+  /// The linker sees another C library than the one that the program will run with.
+  bool hasSysroot = false;
+};
+
 struct CompilerCommand {
   std::vector<Argument> arguments;
   Stage stage = Stage::Link;
-  /// Whether a link takes the C library from its archive. Only the compiler can tell.
-  bool linksStatically = false;
+  LinkFacts link;
 
   /// The last option with one of these main spellings, or null.
   const Argument *last(std::initializer_list<llvm::StringRef> names) const;

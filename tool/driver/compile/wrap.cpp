@@ -28,7 +28,7 @@ int runProbe(const Invocation &invocation, CompilerCommand &command) {
   const StringRef errors = outcome.errors;
   if (outcome.status != 0 && (errors.contains("__heapwarden_") || errors.contains("__asan_"))) {
     const Compiler compiler = identifyCompiler(invocation.program);
-    command.linksStatically = linksStatically(compiler, command);
+    command.link = askAboutLink(compiler, command);
     return replaceProcess(Steps(compiler, command, invocation.options.mode).original());
   }
   llvm::errs() << outcome.errors;
@@ -78,7 +78,7 @@ int wrap(const Invocation &invocation) {
     return !makesCode || admitUnchecked(invocation.options, command, *reason)
                ? replaceProcess(invocation.bare())
                : refusedStatus;
-  command.linksStatically = linksStatically(compiler, command);
+  command.link = askAboutLink(compiler, command);
   if (linkKind(command) == LinkKind::Freestanding) {
     if (invocation.options.verbose)
       say("note: " + command.output() +

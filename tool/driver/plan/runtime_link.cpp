@@ -55,6 +55,9 @@ Words libraryOptions(const Compiler &compiler, const CompilerCommand &command, M
            {"--eh-frame-hdr", "--push-state", "--whole-archive", library + ".a", "--pop-state"});
     return options;
   }
+  // A sysroot such as conda's has an older glibc, which lacks functions that the runtime calls.
+  if (command.link.hasSysroot)
+    options.emplace_back("--allow-shlib-undefined");
   append(options, {"--push-state", "-Bdynamic", "--no-as-needed", library + ".so", "--pop-state"});
   return options;
 }
@@ -108,11 +111,11 @@ bool takesCLibraryStatically(StringRef linkerCommand) {
   return archivesOnly.back();
 }
 
-bool linksStatically(const Compiler &compiler, const CompilerCommand &command) {
+LinkFacts askAboutLink(const Compiler &compiler, const CompilerCommand &command) {
   if (command.stage != Stage::Link || command.last({"-shared", "-r"}))
-    return false;
+    return {};
   if (command.last({"-static", "-static-pie"}))
-    return true;
+    return {.isStatic = true};
   Words words{compiler.program.back(), "-###"};
   append(words, command.without({}));
   words.emplace_back("-fno-sanitize=all"); // GCC refuses some sanitizers on a static link.
@@ -123,7 +126,7 @@ bool linksStatically(const Compiler &compiler, const CompilerCommand &command) {
   for (const StringRef line : llvm::split(plan.errors, '\n'))
     if (line.contains("elf_x86_64"))
       link = line;
-  return takesCLibraryStatically(link);
+  return {.isStatic = takesCLibraryStatically(link), .hasSysroot = link.contains("--sysroot=")};
 }
 
 LinkKind linkKind(const CompilerCommand &command) {
@@ -135,7 +138,7 @@ LinkKind linkKind(const CompilerCommand &command) {
   if ((omitsDefaultLibraries(command) || command.last({"-nolibc"})) &&
       llvm::none_of(command.arguments, isCLibrary) && !tellsLinker(command, {"-lc"}) && !shared)
     return LinkKind::Freestanding;
-  return command.linksStatically && !shared ? LinkKind::Static : LinkKind::Dynamic;
+  return command.link.isStatic && !shared ? LinkKind::Static : LinkKind::Dynamic;
 }
 
 void addRuntime(const Compiler &compiler, CompilerCommand &command, Mode mode) {

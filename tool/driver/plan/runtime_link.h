@@ -17,8 +17,8 @@ enum class LinkKind : std::uint8_t {
 /// Whether the linker is in its static mode when it comes to the C library.
 bool takesCLibraryStatically(llvm::StringRef linkerCommand);
 
-/// Asks the compiler, since options, specs, configuration files and scripts can all make it so.
-bool linksStatically(const Compiler &compiler, const CompilerCommand &command);
+/// Asks the compiler, since options, specs, configuration files and scripts all shape a link.
+LinkFacts askAboutLink(const Compiler &compiler, const CompilerCommand &command);
 
 LinkKind linkKind(const CompilerCommand &command);
 
