@@ -107,6 +107,8 @@ void classifyInput(Argument &input, bool cxxDriver) {
                      .Case("c++-module", Role::ModuleSource)
                      .EndsWith("-header", Role::Header)
                      .Default(Role::OtherSource);
+    if (input.role == Role::ModuleSource && !StringRef(input.value).ends_with(".pcm"))
+      input.language = language;
   }
 }
 

@@ -50,7 +50,7 @@ std::string CompilerCommand::subject() const {
 std::vector<const Argument *> CompilerCommand::sources() const {
   std::vector<const Argument *> found;
   for (const Argument &argument : arguments)
-    if (argument.role == Role::Source)
+    if (argument.isSource())
       found.push_back(&argument);
   return found;
 }
@@ -61,6 +61,8 @@ std::string CompilerCommand::output() const {
   const auto input = llvm::find_if(arguments, std::mem_fn(&Argument::isCompiled));
   if (stage == Stage::Link || input == arguments.end())
     return "a.out";
+  if (last({"--precompile"}))
+    return llvm::sys::path::stem(input->value).str() + ".pcm";
   const bool assembly = stage == Stage::Assembly;
   const char *native = assembly ? ".s" : ".o";
   const char *bitcode = assembly ? ".ll" : ".bc";

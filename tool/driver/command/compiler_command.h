@@ -41,16 +41,17 @@ struct Argument {
   std::string value;
   /// For an input: the -x in force, or "none".
   std::string forcedLanguage = "none";
-  /// For a Source: "c", "c++", "cpp-output" or "c++-cpp-output".
+  /// For a source: "c", "c++", "c++-module", "cpp-output" or "c++-cpp-output".
   std::string language;
 
   bool isCompiled() const { return role < Role::LinkerInput; }
   bool isCxx() const { return llvm::StringRef(language).starts_with("c++"); }
   bool isPreprocessed() const { return llvm::StringRef(language).ends_with("cpp-output"); }
   bool isStandardInput() const { return isCompiled() && (value == "-" || value == "/dev/stdin"); }
+  /// Whether it is C or C++ text that becomes code.
+  bool isSource() const { return !language.empty(); }
   bool needsPreprocessing() const {
-    return isCompiled() && role != Role::OtherSource && !isPreprocessed() &&
-           !llvm::StringRef(value).ends_with(".pcm");
+    return role == Role::Header || (isSource() && !isPreprocessed());
   }
   /// "z" for -lz, -l:libz.a or /usr/lib/libz.so.1; empty for any other argument.
   llvm::StringRef library() const;

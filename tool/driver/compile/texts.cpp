@@ -21,11 +21,15 @@ public:
 
   Texts make() {
     texts.instrumentation = steps.instrumentation();
-    Reason reason = whyNotRewritable(command);
+    Reason reason = whyNoText(command);
     if (!reason)
       reason = preprocessAll();
     if (reason)
       compileSources(*reason);
+    else if (command.has(Role::ModuleSource) || llvm::any_of(texts.checked, [&](StringRef text) {
+               return usesModules(command, text);
+             }))
+      compileModule();
     else
       rewriteAll();
     return std::move(texts);
@@ -53,8 +57,6 @@ private:
       texts.diagnostics += text.errors;
       if (text.status != 0)
         return "it cannot be preprocessed: " + firstError(text.errors).str();
-      if (usesModules(command, text.output))
-        return "it uses modules";
       if (compiler.isClang() && !source->isPreprocessed() && hasMacroInPragma(text.output) &&
           !keepDefinitions(*source, text))
         return "a pragma names a macro, which needs Clang 21 or later";
@@ -113,28 +115,40 @@ private:
   void compileSources(const std::string &reason) {
     texts.checked.clear();
     shortfalls.addLimit(command.subject() + " is not rewritten: " + reason);
-    if (texts.instrumentation == Instrumentation::None || steps.userAskedForAddress())
+    if (!mustHideInstrumentation())
       return;
-    if (const Reason unsafe = whySourcesCannotBeInstrumented()) {
-      texts.instrumentation = Instrumentation::None;
-      shortfalls.addFault(command.subject() + " is built without access checks: " + *unsafe);
-    }
+    if (readsPipe(command))
+      giveUpAccessChecks("a pipe can be read only once");
+    else if (sourcesNoticeInstrumentation())
+      giveUpAccessChecks("its code depends on __has_feature(address_sanitizer); "
+                         "give the whole project -fsanitize=address");
   }
 
-  /// A source can tell that it is instrumented, as a preprocessed text cannot. If it then changes
-  /// the layout of its types, it clashes with the rest of the program.
-  Reason whySourcesCannotBeInstrumented() const {
-    if (readsPipe(command))
-      return "a pipe can be read only once";
-    if (!steps.cannotHideInstrumentation())
-      return std::nullopt;
-    for (const Argument &source : command.arguments)
-      if (source.needsPreprocessing() &&
-          capture(steps.tokens(source, Instrumentation::None)).output !=
-              capture(steps.tokens(source, Instrumentation::Full)).output)
-        return "its code depends on __has_feature(address_sanitizer); "
-               "give the whole project -fsanitize=address";
-    return std::nullopt;
+  /// A compiled module records the file that it came from, so the source is the better input.
+  void compileModule() {
+    shortfalls.addLimit(command.subject() + " is not rewritten: it uses modules");
+    if (!mustHideInstrumentation() || !sourcesNoticeInstrumentation())
+      texts.checked.clear();
+  }
+
+  void giveUpAccessChecks(const llvm::Twine &reason) {
+    texts.instrumentation = Instrumentation::None;
+    shortfalls.addFault(command.subject() + " is built without access checks: " + reason);
+  }
+
+  /// Code that can tell that it is instrumented may change the layout of its types, and then
+  /// clashes with the rest of the program. A preprocessed text cannot tell.
+  bool mustHideInstrumentation() const {
+    return texts.instrumentation != Instrumentation::None && !steps.userAskedForAddress();
+  }
+
+  bool sourcesNoticeInstrumentation() const {
+    return steps.cannotHideInstrumentation() &&
+           llvm::any_of(command.sources(), [&](const Argument *source) {
+             return !source->isPreprocessed() &&
+                    capture(steps.tokens(*source, Instrumentation::None)).output !=
+                        capture(steps.tokens(*source, Instrumentation::Full)).output;
+           });
   }
 
   const WrapperOptions &options;

@@ -70,6 +70,8 @@ Words instrumentationOptions(const Compiler &compiler, const CompilerCommand &co
 }
 
 bool hasPaddedSection(StringRef text) {
+  if (text.contains("\n#pragma clang section "))
+    return true;
   for (StringRef rest = text; !(rest = rest.split("section").second).empty();) {
     StringRef name = rest.ltrim("_ ");
     if (!name.consume_front("(") || !(name = name.ltrim()).consume_front("\""))

@@ -22,7 +22,8 @@ constexpr StringRef probePaths =
     "|/meson-private/(tmp[^/]*/|sanity)";
 
 /// These bring an allocator of their own.
-constexpr const char *rivalSanitizers[] = {"address", "leak", "hwaddress", "thread", "memory", "dataflow", "scudo"};
+constexpr const char *rivalSanitizers[] = {"address", "leak",     "hwaddress", "thread",
+                                           "memory",  "dataflow", "scudo"};
 
 Reason rivalSanitizer(const CompilerCommand &command) {
   const std::set<std::string> enabled = enabledSanitizers(command);
@@ -101,11 +102,9 @@ bool readsPipe(const CompilerCommand &command) {
   });
 }
 
-Reason whyNotRewritable(const CompilerCommand &command) {
+Reason whyNoText(const CompilerCommand &command) {
   if (!command.hasCode())
     return std::nullopt;
-  if (command.has(Role::ModuleSource))
-    return "it is a C++ module";
   if (isFreestanding(command))
     return "-ffreestanding code may be linked without the runtime";
   if (command.measuresCoverage())

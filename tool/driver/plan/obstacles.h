@@ -22,8 +22,8 @@ bool isFreestanding(const CompilerCommand &command);
 /// Whether a source is a named pipe.
 bool readsPipe(const CompilerCommand &command);
 
-/// Why the command's sources cannot be rewritten, though the runtime can still check them.
-Reason whyNotRewritable(const CompilerCommand &command);
+/// Why the command's sources must be compiled as they are, and not from a preprocessed text.
+Reason whyNoText(const CompilerCommand &command);
 
 /// Whether a preprocessed text has a pragma with a name that Clang would expand as a macro. It does
 /// so only while compiling, not under -E.

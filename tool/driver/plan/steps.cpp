@@ -19,6 +19,12 @@ using llvm::StringRef;
 /// installed copies.
 constexpr const char *hideAddressMacro = "-U__SANITIZE_ADDRESS__";
 
+const char *textLanguage(const Argument &source) {
+  if (source.role == Role::ModuleSource)
+    return "c++-module-cpp-output";
+  return source.isCxx() ? "c++-cpp-output" : "cpp-output";
+}
+
 bool writesDepfile(const CompilerCommand &command) { return command.last({"-MD", "-MMD"}); }
 
 } // namespace
@@ -159,7 +165,8 @@ std::string Steps::textName(const Argument &source) const {
   // the first line marker only if the suffix says that the file is preprocessed.
   if (!tool.isClang())
     return source.value;
-  return llvm::sys::path::stem(source.value).str() + (source.isCxx() ? ".ii" : ".i");
+  const char *cxxSuffix = source.role == Role::ModuleSource ? ".iim" : ".ii";
+  return llvm::sys::path::stem(source.value).str() + (source.isCxx() ? cxxSuffix : ".i");
 }
 
 void Steps::addArguments(Words &words, llvm::ArrayRef<std::string> texts,
@@ -168,8 +175,8 @@ void Steps::addArguments(Words &words, llvm::ArrayRef<std::string> texts,
   for (const Argument &argument : base.arguments) {
     const bool onlyForSources = argument.role == Role::Preprocessor ||
                                 argument.role == Role::Depfile || argument.role == Role::TextShape;
-    if (replacesSources && argument.role == Role::Source) {
-      append(words, {"-x", argument.isCxx() ? "c++-cpp-output" : "cpp-output", texts.front()});
+    if (replacesSources && argument.isSource()) {
+      append(words, {"-x", textLanguage(argument), texts.front()});
       texts = texts.drop_front();
       // GCC warns of a -x that no input follows.
       if (base.stage == Stage::Link &&
@@ -210,6 +217,9 @@ Words Steps::build(llvm::ArrayRef<std::string> texts, Instrumentation instrument
   if (!texts.empty() && tool.isClang()) {
     // A recorded command line would hold the text's temporary path.
     append(words, {"-Qunused-arguments", "-fno-record-command-line", "-gno-record-command-line"});
+    // The text is gone by the time that the module is imported.
+    if (base.has(Role::ModuleSource))
+      append(words, {"-Xclang", "-fmodules-embed-all-files"});
     // Older versions expand their predefined macros again in preprocessed text.
     if (!keepsPreprocessor)
       words.emplace_back("-undef");
