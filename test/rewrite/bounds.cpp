@@ -1,34 +1,51 @@
-// RUN: heapwarden rewrite --bounds %s -- -O2 -ffile-prefix-map=%S/= | FileCheck %s
+// RUN: heapwarden rewrite --bounds %s -- -O2 | FileCheck %s
 // clang-format off
+#include <map>
+#include <memory>
+#include <string>
 #include <vector>
 
-struct Pair {
-  int first, second;
-  int get() { return second; }
-  // CHECK: return ::__heapwarden_at(this, nullptr, 0x400000400, "bounds.cpp:[[@LINE-1]]")->second;
+struct Entry {
+  char name[8];
+  int value;
+  char tail[1];
 };
-void release();
+int *next();
 
-void forms(int *p, Pair *pair, std::vector<int> &v, int i) {
+void pointers(int *p, Entry *entries, int i) {
   p[i] = 0;
-  // CHECK: (*::__heapwarden_at(__builtin_addressof(p[i]), p, 0x403, "{{.*}}")) = 0;
-  i = *(p + 1);
-  // CHECK: i = * ::__heapwarden_at((p + 1), p, 0x402, "{{.*}}");
-  pair->second++;
-  // CHECK: ::__heapwarden_at(pair, nullptr, 0x400000401, "{{.*}}")->second++;
-  i = v[1];
-  // CHECK: i = (*::__heapwarden_at(__builtin_addressof(v[1]), (v).data(), 0x402, "{{.*}}"));
-  p = &p[i], p = &v[2], p = &pair->second;
-  // CHECK: p = &p[i], p = &v[2], p = &pair->second;
+  // CHECK: p[::__heapwarden_in_block(static_cast<long>(i), (p), sizeof *(p), 1)] = 0;
+  i = *(p + i);
+  // CHECK: i = *(p + ::__heapwarden_in_block(static_cast<long>(i), (p), sizeof *(p), 0));
+  entries[i].value++;
+  // CHECK: entries[::__heapwarden_in_block({{.*}}, 3)].value++;
+  int &bound = p[i];
+  // CHECK: int &bound = p[::__heapwarden_in_block({{.*}}, 4)];
+  p = &p[i], p = &entries[i].value, p = (int *)entries[i].name;
+  // CHECK: p = &p[i], p = &entries[i].value, p = (int *)entries[i].name;
   int local[2] = {};
-  local[i] = sizeof *p;
-  // CHECK: local[i] = sizeof *p;
+  local[i] = sizeof p[i] + p[0] + p[-1] + next()[i];
+  // CHECK: local[i] = sizeof p[i] + p[0] + p[-1] + next()[i];
 }
 
-void loops(int *p, int n) {
-  for (int i = 0; i < n; ++i) p[i] = 0;
-  // CHECK: { struct __heapwarden_window __heapwarden_w0 = {0, 0}; for ({{.*}}, p, 0x407, "{{.*}}", &__heapwarden_w0)) = 0; }
-  while (p[n]) release();
-  // CHECK: { struct __heapwarden_watch __heapwarden_w1 = {{.*}}; while ({{.*}}, p, 0x402, "{{.*}}", &__heapwarden_w1))) release(); }
-
+void members(Entry *entry, int i) {
+  entry->name[i] = entry->name[7];
+  // CHECK: entry->name[::__heapwarden_in_array({{.*}}(i), (entry->name), sizeof *(entry->name), sizeof (entry->name), 1)] = entry->name[7];
+  entry->tail[i] = 0;
+  // CHECK: entry->tail[::__heapwarden_in_block(
 }
+
+void containers(std::vector<int> &v, std::string &s, std::unique_ptr<int[]> &u, std::map<int, int> &m, int i) {
+  v[i] = s[0];
+  // CHECK: v[::__heapwarden_in_container((i), (v), 1, 0)] = s[::__heapwarden_in_container((0), (s), 8, 0)];
+  u[i] = m[i];
+  // CHECK: u[::__heapwarden_in_block({{.*}}(i), (u).get(), sizeof *(u).get(), 1)] = m[i];
+}
+
+template <class T, class Key> void unknown(T &t, int i, Key key) {
+  t[i] = t[0] + t[key];
+  // CHECK: t[::__heapwarden_in_unknown((i), (t), 1, 0)] = t[0] + t[key];
+}
+
+__attribute__((no_sanitize("address"))) int optsOut(int *p, int i) { return p[i]; }
+// CHECK: { return p[i]; }

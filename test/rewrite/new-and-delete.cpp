@@ -19,17 +19,21 @@ void forms(Widget *p, Arena &arena, char *buffer) {
   p = new (arena) Widget;
   // CHECK: p = ::__heapwarden_new(new (arena) Widget, "{{.*}}", 0x800c);
   p = new (buffer) Widget;
-  // CHECK: p = ::__heapwarden_new(new (buffer) Widget, "{{.*}}", 0x800e);
+  // CHECK: p = ::__heapwarden_place(new (buffer) Widget, "{{.*}}", 0xe);
+  p = new (buffer) Widget[2];
+  // CHECK: p = ::__heapwarden_new(new (buffer) Widget[2], "{{.*}}", 0x800e);
   std::construct_at(p);
-  // CHECK: ::__heapwarden_new(std::construct_at(p), "{{.*}}", 0xe);
+  // CHECK: ::__heapwarden_place(std::construct_at(p), "{{.*}}", 0xe);
   DROP(p);
-  // CHECK: delete ::__heapwarden_delete(p, "new-and-delete.cpp:[[@LINE-1]]", 0x2010);
+  // CHECK: delete ::__heapwarden_delete(p, "new-and-delete.cpp:[[@LINE-1]]", 0x10);
+  ::delete p;
+  // CHECK: ::delete ::__heapwarden_delete(p, "{{.*}}", 0x2010);
   delete[]new Widget[1];
-  // CHECK: delete[] ::__heapwarden_delete(::__heapwarden_new(new Widget[1], "{{.*}}", 0x800d), "{{.*}}", 0x2011);
+  // CHECK: delete[] ::__heapwarden_delete(::__heapwarden_new(new Widget[1], "{{.*}}", 0x800d), "{{.*}}", 0x11);
 }
 
 template <class T> auto make() { return new T(); }
-// CHECK: return ::__heapwarden_new(new T(), "{{.*}}", 0xc + sizeof(::__heapwarden_rank< T >(0)) - 1);
+// CHECK: return ::__heapwarden_new(new T(), "{{.*}}", 0xc + (sizeof(::__heapwarden_rank< T >(0)) > 1));
 
 template <class T> auto unevaluated(T *p) noexcept(noexcept(delete p)) -> decltype(new T);
 // CHECK: noexcept(noexcept(delete p)) -> decltype(new T);

@@ -20,6 +20,7 @@ struct Request {
   std::string file;
   std::string buildFolder;
   Words flags;
+  bool parsesWhole = false;
   bool bounds = false;
 };
 
@@ -33,6 +34,8 @@ llvm::Expected<Request> parseRequest(llvm::ArrayRef<const char *> args) {
     }
     if (word == "--bounds") {
       request.bounds = true;
+    } else if (word == "--whole-parse") {
+      request.parsesWhole = true;
     } else if (word == "-p" && args.size() > 1) {
       args = args.drop_front();
       request.buildFolder = args.front();
@@ -103,12 +106,15 @@ llvm::Expected<int> printRewritten(llvm::ArrayRef<const char *> args) {
   const Outcome text = runProcess(steps.preprocess(source), {.captureOutput = true});
   if (text.status != 0)
     return text.status;
-  llvm::Expected<RewriteResult> result = rewrite(steps.rewriteRequest(source, text.output));
+  rewrite::Request rewriting = steps.rewriteRequest(source, text.output);
+  rewriting.parsesWhole = request->parsesWhole;
+  llvm::Expected<rewrite::Result> result = rewrite::insertHooks(rewriting);
   if (!result)
     return result.takeError();
-  for (const std::string &site : result->missedSites)
-    say("note: " + site + ": this site was not reached");
-  llvm::outs() << userPart(result->text.empty() ? text.output : result->text);
+  for (const std::string &message :
+       llvm::concat<std::string>(result->parseErrors, result->shortfalls))
+    say("note: " + message);
+  llvm::outs() << rewrite::userPart(result->text.empty() ? text.output : result->text);
   return 0;
 }
 

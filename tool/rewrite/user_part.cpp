@@ -1,8 +1,8 @@
 #include "tool/rewrite/prelude.h"
 #include "tool/rewrite/rewriter.h"
-#include "tool/rewrite/tokens.h"
+#include "tool/rewrite/text/tokens.h"
 
-namespace heapwarden {
+namespace heapwarden::rewrite {
 
 std::string userPart(llvm::StringRef rewritten) {
   const Tokens tokens(rewritten, clang::LangStandard::lang_gnucxx20);
@@ -28,4 +28,4 @@ std::string userPart(llvm::StringRef rewritten) {
   return part.empty() ? part : part + '\n';
 }
 
-} // namespace heapwarden
+} // namespace heapwarden::rewrite

@@ -40,10 +40,10 @@ enum __heapwarden_flag {
   __heapwarden_has_destructor = 1 << 10, /* not trivially destructible */
   __heapwarden_has_virtual_destructor = 1 << 11,
   __heapwarden_is_void = 1 << 12,
-  /* `::delete`, or no class in the translation unit declares an operator delete. A virtual
-   * destructor may still lead to one that is declared elsewhere. */
+  /* The expression is certain to reach the global operator delete, unless the destructor is
+   * virtual. Without this flag it still may. */
   __heapwarden_global_delete = 1 << 13,
-  /* The translation unit declares a destroying operator delete. */
+  /* The expression may call a destroying operator delete. */
   __heapwarden_may_destroy = 1 << 14,
   /* A new-expression of a class that is known to have no base class. */
   __heapwarden_has_no_base = 1 << 15
@@ -54,19 +54,36 @@ enum __heapwarden_flag {
 enum { __heapwarden_size_shift = 24 };
 
 #ifdef __cplusplus
-#define HEAPWARDEN_HOOK extern "C" __attribute__((__nothrow__, __visibility__("default")))
+#define HEAPWARDEN_EXTERN extern "C" __attribute__((__visibility__("default")))
 #else
-#define HEAPWARDEN_HOOK extern __attribute__((__nothrow__, __visibility__("default")))
+#define HEAPWARDEN_EXTERN extern __attribute__((__visibility__("default")))
 #endif
+
+#ifdef __clang__
+#define HEAPWARDEN_HOOK HEAPWARDEN_EXTERN __attribute__((__nothrow__))
+#define HEAPWARDEN_UNREAD(parameter)
+#else
+#define HEAPWARDEN_HOOK HEAPWARDEN_EXTERN __attribute__((__nothrow__, __noplt__))
+/* GCC otherwise warns that a fresh block is read uninitialised. */
+#define HEAPWARDEN_UNREAD(parameter) __attribute__((__access__(__none__, parameter)))
+#endif
+
+/* Has the bit for each size of object that a correct delete could be mistaken for, had a placement
+ * new replaced it unseen. The runtime only ever sets bits. While the bit for its own size is clear,
+ * most placements need not call __heapwarden_made. */
+HEAPWARDEN_EXTERN unsigned long __heapwarden_replaceable;
+#define HEAPWARDEN_SIZE_BIT(size) (1ul << (size) % 61)
 
 /* Follows a new-expression or an allocating call, with its result, which may be null. */
 HEAPWARDEN_HOOK void __heapwarden_made(const volatile void *__pointer, const char *__site,
-                                       const char *__type, unsigned long __traits);
+                                       const char *__type, unsigned long __traits)
+    HEAPWARDEN_UNREAD(1);
 
 /* Precedes a delete-expression or free, with its operand, which may be null. Returns 0 where the
  * release would do harm; the caller then releases a null pointer instead. It records the stack, so
  * it must not be a tail call. realloc's operand takes no hook. */
 HEAPWARDEN_HOOK int __heapwarden_releasing(const volatile void *__pointer, const char *__site,
-                                           const char *__type, unsigned long __traits);
+                                           const char *__type, unsigned long __traits)
+    HEAPWARDEN_UNREAD(1);
 
 #endif

@@ -42,7 +42,7 @@ MAY_INCLUDE = {
     "tool/report/output": MODEL + under("tool/report", "input symbols judge"),
     "tool/fix": TOOL_BASE + ["tool/report"],
     "tool/gate": TOOL_BASE + ["tool/report"],
-    "tool/cli": TOOL_BASE + under("tool", "report fix gate driver"),
+    "tool/cli": TOOL_BASE + under("tool", "report fix gate driver rewrite"),
     "tool/main.cpp": ["tool/cli"],
 }
 

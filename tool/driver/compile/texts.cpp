@@ -96,16 +96,20 @@ private:
   bool rewriteInPlace(const Argument &source, std::string &text) {
     if (source.isPreprocessed() && StringRef(text).contains("__heapwarden_"))
       return false;
-    llvm::Expected<RewriteResult> result = rewrite(steps.rewriteRequest(source, text));
+    llvm::Expected<rewrite::Result> result =
+        rewrite::insertHooks(steps.rewriteRequest(source, text));
     if (!result) {
       shortfalls.addFault(source.value + " is not rewritten: " + toString(result.takeError()));
       return false;
     }
     if (options.verbose)
       say(source.value + ": " + llvm::Twine(result->sitesFound) + " sites found, " +
-          llvm::Twine(result->sitesFound - result->missedSites.size()) + " reached");
-    for (const std::string &site : result->missedSites)
-      shortfalls.addLimit(site + ": this site was not reached");
+          llvm::Twine(result->sitesReached) + " reached");
+    for (const std::string &error : result->parseErrors)
+      if (options.verbose)
+        say("note: " + error);
+    for (const std::string &shortfall : result->shortfalls)
+      shortfalls.addLimit(shortfall);
     if (result->text.empty())
       return false;
     text = std::move(result->text);

@@ -139,7 +139,7 @@ Words Steps::tokens(const Argument &source, Instrumentation instrumentation) con
   return words;
 }
 
-RewriteRequest Steps::rewriteRequest(const Argument &source, StringRef text) const {
+rewrite::Request Steps::rewriteRequest(const Argument &source, StringRef text) const {
   Words flags = dialect();
   // A -std for the other language, which GCC ignores, leaves the default in force.
   const Argument *standard = base.last({"-std="});

@@ -36,7 +36,7 @@ public:
 
   /// Prints the text of one source, and writes the depfile that the original command would.
   Words preprocess(const Argument &source) const;
-  RewriteRequest rewriteRequest(const Argument &source, llvm::StringRef text) const;
+  rewrite::Request rewriteRequest(const Argument &source, llvm::StringRef text) const;
   /// Prints the tokens that a compile of the source itself would see.
   Words tokens(const Argument &source, Instrumentation instrumentation) const;
 
