@@ -1,13 +1,17 @@
 # docs/architecture.md has the layers, and the one direction in which includes may point.
+# A source named *_shared.cpp or *_static.cpp belongs to that kind of link alone.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/runtime/(calls/.*|.*/linkage_[a-z]+\\.cpp|entry/loader\\.cpp)$")
-add_library(heapwarden-core OBJECT ${core_sources})
+list(FILTER core_sources EXCLUDE REGEX "/runtime/calls/[^/]*$")
+set(shared_sources ${core_sources})
+set(static_sources ${core_sources})
+set(only_shared "(_shared|/entry/loader)\\.cpp$")
+set(only_static "_static\\.cpp$")
+list(FILTER shared_sources INCLUDE REGEX ${only_shared})
+list(FILTER static_sources INCLUDE REGEX ${only_static})
+list(FILTER core_sources EXCLUDE REGEX "${only_shared}|${only_static}")
 
-add_library(heapwarden-runtime SHARED $<TARGET_OBJECTS:heapwarden-core> platform/glibc/linkage_shared.cpp
-                                      entry/loader.cpp)
-add_library(heapwarden-runtime-static STATIC $<TARGET_OBJECTS:heapwarden-core> platform/glibc/linkage_static.cpp)
-
-foreach(target heapwarden-core heapwarden-runtime heapwarden-runtime-static)
+function(add_runtime_objects target)
+  add_library(${target} OBJECT ${ARGN})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE HEAPWARDEN_CHECKED)
   # Always optimised, since the entry points rely on inlining to find their caller. Without
@@ -15,20 +19,38 @@ foreach(target heapwarden-core heapwarden-runtime heapwarden-runtime-static)
   target_compile_options(${target} PRIVATE -O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics
     -fasynchronous-unwind-tables -ftls-model=initial-exec -fno-strict-aliasing -fsized-deallocation
     -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free -fno-stack-protector
-    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -fno-lto -fno-tree-slp-vectorize)
+    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -fno-lto -fno-tree-slp-vectorize
+    "SHELL:-include runtime/platform/glibc/own_calls.h")
   set_target_properties(${target} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-endforeach()
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+add_runtime_objects(heapwarden-core ${core_sources})
+add_runtime_objects(heapwarden-core-shared ${shared_sources})
+add_runtime_objects(heapwarden-core-static ${static_sources})
 # The nothrow operators catch what a new_handler throws.
 set_source_files_properties(entry/operators.cpp PROPERTIES COMPILE_OPTIONS -fexceptions)
+# This file needs the public names, and the loops of its memmove must not become calls of memmove.
+set_source_files_properties(platform/glibc/own_calls_static.cpp PROPERTIES
+                            COMPILE_OPTIONS "-DHEAPWARDEN_PUBLIC_NAMES;-fno-builtin")
 
-set_target_properties(heapwarden-runtime heapwarden-runtime-static PROPERTIES
-                      OUTPUT_NAME heapwarden LINKER_LANGUAGE C)
 # Linked as C, with nothing left undefined, so that no C++ library comes with it.
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
-target_link_options(heapwarden-runtime PRIVATE
-                    "LINKER:-z,defs,-z,now,-z,nodelete,-z,initfirst,--as-needed" -static-libgcc)
+
+# Makes libheapwarden.so and libheapwarden.a in a folder of the build tree.
+function(add_runtime target folder)
+  add_library(${target} SHARED $<TARGET_OBJECTS:heapwarden-core> $<TARGET_OBJECTS:heapwarden-core-shared>)
+  add_library(${target}-static STATIC $<TARGET_OBJECTS:heapwarden-core>
+                                      $<TARGET_OBJECTS:heapwarden-core-static>)
+  set_target_properties(${target} ${target}-static PROPERTIES OUTPUT_NAME heapwarden LINKER_LANGUAGE C
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  target_link_options(${target} PRIVATE
+                      "LINKER:-z,defs,-z,now,-z,nodelete,-z,initfirst,--as-needed" -static-libgcc)
+endfunction()
+
+add_runtime(heapwarden-runtime lib)
+add_runtime(heapwarden-runtime-light lib/heapwarden/light)
 
 foreach(header gtest_listener.h heapwarden.h hook_abi.h)
   configure_file(include/heapwarden/${header} ${PROJECT_BINARY_DIR}/include/heapwarden/${header}

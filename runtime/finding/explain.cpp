@@ -25,11 +25,13 @@ constinit size_t rawPrinted = 0;
 const char *toolPath(Text &path) {
   if (*options.tool)
     return options.tool;
-  // The kernel knows the runtime's file with links resolved.
+  // The kernel knows the runtime's file with links resolved. It is in lib or lib/heapwarden/light.
   forEachMapping([&](const Mapping &mapping) {
-    if (!isStaticallyLinked && mapping.pages.contains(addressOf(&isStaticallyLinked)))
-      path.format("%.*s../bin/heapwarden", static_cast<int>(mapping.name.rfind('/') + 1),
-                  mapping.name.data());
+    if (isStaticallyLinked || !mapping.pages.contains(addressOf(&isStaticallyLinked)))
+      return;
+    const std::string_view folder(mapping.name.data(), mapping.name.rfind('/') + 1);
+    path.append(folder);
+    path.append(folder.ends_with("/light/") ? "../../../bin/heapwarden" : "../bin/heapwarden");
   });
   return path.view().starts_with('/') && access(path.terminated(), X_OK) == 0 ? path.terminated()
                                                                               : "heapwarden";
