@@ -4,8 +4,8 @@ add_library(heapwarden-rewrite STATIC
   parse/expand.cpp parse/front_end.cpp parse/gcc_shims.cpp parse/outline.cpp parse/parse.cpp
   parse/slice.cpp parse/walk.cpp
   allocation/callees.cpp allocation/candidates.cpp allocation/conversions.cpp
-  allocation/holder_frames.cpp allocation/hook_calls.cpp allocation/parsed_sites.cpp
-  allocation/token_sites.cpp allocation/types.cpp
+  allocation/holder_frames.cpp allocation/hook_calls.cpp allocation/large_locals.cpp
+  allocation/parsed_sites.cpp allocation/token_sites.cpp allocation/types.cpp
   bounds/element_use.cpp bounds/pointer_facts.cpp bounds/subscripts.cpp
   prelude.cpp rewriter.cpp user_part.cpp)
 target_link_libraries(heapwarden-rewrite PUBLIC heapwarden-llvm)

@@ -2,6 +2,7 @@
 
 #include "tool/rewrite/allocation/conversions.h"
 #include "tool/rewrite/allocation/holder_frames.h"
+#include "tool/rewrite/allocation/large_locals.h"
 #include "tool/rewrite/allocation/parsed_sites.h"
 #include "tool/rewrite/allocation/token_sites.h"
 #include "tool/rewrite/bounds/subscripts.h"
@@ -40,6 +41,7 @@ public:
 
   Result finish() {
     hookTokenSites(unit, candidates);
+    exemptLargeLocals(unit);
     Result result;
     for (const ParseError &error : errors)
       noteError(error, result);
