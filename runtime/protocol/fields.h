@@ -35,6 +35,8 @@ HEAPWARDEN_VOCABULARY(RecordType, HEAPWARDEN_RECORD_TYPES)
   ROW(Type, "type")                                                                                \
   ROW(TypeSize, "type_size")                                                                       \
   ROW(HasDestructor, "has_destructor")                                                             \
+  ROW(Started, "started")                                                                          \
+  ROW(Test, "test")                                                                                \
   ROW(Kind, "kind")                                                                                \
   ROW(Count, "count")                                                                              \
   ROW(Blocks, "blocks")                                                                            \

@@ -26,7 +26,7 @@
 // Any member covers its cycle, and a release covers the leaks that it causes.
 // RUN: echo 'leak:type=Ping' | %{with} cycle
 // RUN: echo 'leak:type=Pong' | %{with} cycle
-// RUN: %status 23 %{with} mismatch < /dev/null 2>&1 | grep '1 mismatched-dealloc, 1 leak'
+// RUN: %status 23 %{with} mismatch < /dev/null 2>&1 | grep '(1 mismatched-dealloc); 8 bytes leaked'
 // RUN: echo 'mismatched-dealloc:main' | %{with} mismatch
 
 // Uses are counted, in a file as an editor saves it.
@@ -34,7 +34,7 @@
 // RUN: heapwarden run --suppressions saved.supp -- sh -c './program list other; ./program list' 2>&1 | FileCheck %s --check-prefix=USES
 // USES: saved.supp:3: suppression 'Leak:type=Head$' matched 2 findings
 // USES: saved.supp:4: suppression 'leak:libabsent.so' is unused
-// USES: no findings; 3 suppressed; 2 processes checked
+// USES: no findings; 2 suppressed; 2 processes checked
 
 // A directly started program takes its file from the environment, and so does the gate.
 // RUN: %status 23 ./program list

@@ -71,7 +71,7 @@ static void marks(void) {
   usleep(10000);
   free(held);
   // MARKS: went on
-  // MARKS: 2 findings
+  // MARKS: 1 finding (1 leak); 333 bytes
 }
 
 int main(int count, char **arguments) {

@@ -6,18 +6,17 @@
 void *volatile sink;
 volatile int choice;
 
-// CHECK: error: 400 bytes
-// CHECK: in allocate
+// CHECK: error: 300 bytes
+// CHECK: in main, through outer ({{.*}}tail-calls.c:[[@LINE+5]]), through inner
+// CHECK-SAME: tail-calls.c:[[@LINE+3]]), through allocate ({{.*}}tail-calls.c:[[@LINE+2]])
+
 __attribute__((noinline)) void *allocate(size_t size) { return malloc(size); }
-// CHECK-NEXT: called from inner ({{.*}}tail-calls.c:[[@LINE+1]])
 __attribute__((noinline)) void *inner(size_t size) { return allocate(size + choice); }
-// CHECK-NEXT: called from outer ({{.*}}tail-calls.c:[[@LINE+1]])
 __attribute__((noinline)) void *outer(size_t size) { return inner(size * 3); }
-// CHECK-NEXT: called from main
 
 // Where two jumps could have led there, neither is guessed.
-// CHECK: also allocated here, 100 bytes
-// CHECK-NEXT: called from main
+// CHECK: error: 100 bytes
+// CHECK: in main, through allocate
 __attribute__((noinline)) void *either(size_t size) {
   if (choice)
     return inner(size);

@@ -32,6 +32,8 @@ const Option options[] = {
     {"junit", "FILE", judging, &Arguments::junit, "Write JUnit XML"},
     {"html", "FILE", judging, &Arguments::html, "Write one self-contained page"},
     {"baseline", "OLD.json", judging, &Arguments::baseline, "Fail only on findings that it lacks"},
+    {"growth-factor", "N", judging, &Arguments::growthFactor,
+     "Fail on a known leak with over N times its blocks, and 1,000 more (10)"},
     {"suppressions", "FILE", judging | ExplainCommand, &Arguments::suppressions,
      "Ignore the findings that it matches; may be repeated"},
     {"root", "DIR", judging | FixCommand, &Arguments::root,
@@ -139,7 +141,7 @@ int dispatch(Command command, llvm::ArrayRef<const char *> args,
   if (status)
     return *status;
   Console().printMessage("error", toString(status.takeError()));
-  return report::noVerdictStatus;
+  return protocol::statusForNoVerdict;
 }
 
 } // namespace heapwarden::cli

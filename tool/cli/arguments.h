@@ -1,6 +1,8 @@
 // The command lines of run, report, fix and explain.
 #pragma once
 
+#include "tool/report/judge/baseline.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -14,7 +16,7 @@ struct Arguments {
   std::vector<llvm::StringRef> suppressions;
   bool preload = false, allowUnfinished = false, apply = false, final = false;
   double graceSeconds = 2;
-  uint64_t from = 0;
+  uint64_t from = 0, growthFactor = report::defaultGrowthFactor;
   std::vector<llvm::StringRef> operands;
 };
 

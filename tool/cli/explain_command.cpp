@@ -20,9 +20,11 @@ void print(const Report &report, bool withSummary) {
   // Without a reader for the text, the status still counts.
   std::signal(SIGPIPE, SIG_IGN);
   Console console;
-  const auto isDue = [](const Finding &each) { return each.status == Status::New && !each.shown; };
-  for (const Group &group : groupFindings(report.findings, isDue))
-    console.printGroup(group, /*withCommands=*/false);
+  const auto isNew = [](const Finding &each) { return each.status == Status::New; };
+  for (const Group &group : groupFindings(report.findings, isNew))
+    console.printUnshown(group);
+  for (const Crash &crash : report.crashes)
+    console.printCrash(crash);
   if (!withSummary)
     return;
   console.printFilters(report);
@@ -54,6 +56,8 @@ llvm::Expected<int> explain(const Arguments &arguments) {
   const bool hasUnshown = llvm::any_of(report.findings, [](const Finding &finding) {
     return finding.fails() && !finding.shown && !finding.countsBlocks();
   });
+  if (std::optional<Crash> crash = filters.crashOf(records))
+    report.crashes = {std::move(*crash)};
   mergeRepeats(report.findings);
   setWatchCommands(report.findings, records.command);
   filters.judge(report);
@@ -64,7 +68,7 @@ llvm::Expected<int> explain(const Arguments &arguments) {
     return finding.fails() &&
            (arguments.final || !finding.shown || (hasUnshown && !finding.countsBlocks()));
   });
-  return fails ? findingsStatus : 0;
+  return fails ? protocol::statusForFindings : 0;
 }
 
 } // namespace

@@ -12,6 +12,7 @@ namespace {
 
 llvm::Expected<int> mergeReports(const Arguments &arguments) {
   Filters filters;
+  filters.setGrowthFactor(arguments.growthFactor);
   if (llvm::Error error = filters.load(arguments.suppressions, arguments.baseline))
     return error;
   if (llvm::Error error = checkOutputs(arguments))
@@ -27,6 +28,8 @@ llvm::Expected<int> mergeReports(const Arguments &arguments) {
       run.allowUnfinished |= arguments.allowUnfinished;
       merged.runs.push_back(std::move(run));
     }
+    for (Crash &crash : shard->crashes)
+      addCrash(merged.crashes, std::move(crash));
     for (Finding &finding : shard->findings)
       finding.status = finding.suppressedByProgram ? Status::Suppressed : Status::New;
     filters.suppress(shard->findings);

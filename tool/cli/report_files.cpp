@@ -38,6 +38,8 @@ template <class SomeReport, class Visit> void forEachFrame(SomeReport &report, V
     for (auto &event : finding.events)
       if (event)
         llvm::for_each(event->stack, visit);
+  for (auto &crash : report.crashes)
+    llvm::for_each(crash.event.stack, visit);
 }
 
 bool holds(StringRef folder, StringRef path) {
@@ -134,7 +136,7 @@ int deliver(Report &report, const Arguments &arguments) {
   for (const std::string &error : errors)
     console.printMessage("error", error);
   const int status = report.verdict.status;
-  return status == 0 && !errors.empty() ? noVerdictStatus : status;
+  return status == 0 && !errors.empty() ? protocol::statusForNoVerdict : status;
 }
 
 } // namespace heapwarden::cli

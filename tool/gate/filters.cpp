@@ -1,5 +1,6 @@
 #include "tool/gate/filters.h"
 
+#include "runtime/protocol/options.h"
 #include "tool/report/input/json_reader.h"
 #include "tool/report/judge/identity.h"
 #include "tool/report/judge/merge.h"
@@ -18,15 +19,14 @@ namespace heapwarden::gate {
 namespace {
 
 constexpr uint64_t maxSuppressionsBytes = 16 * mebibyte;
-constexpr const char *sharedSuppressions = "/suppressions", *sharedBaseline = "/baseline";
+constexpr const char *sharedSuppressions = "/suppressions", *sharedBaseline = "/baseline",
+                     *sharedGrowthFactor = "/growth-factor";
 
-} // namespace
-
-StringRef optionIn(const char *variable, StringRef name) {
-  // The sanitizers also part options at commas and blanks, unless the value is quoted.
-  const StringRef separators = StringRef(variable) == "LSAN_OPTIONS" ? ":, \t\r\n" : ":";
+/// The sanitizers part options at colons, commas and blanks, unless the value is quoted.
+StringRef leakSanitizerOption(StringRef name) {
+  const StringRef separators = ":, \t\r\n";
   StringRef found;
-  for (StringRef rest = std::getenv(variable); !(rest = rest.ltrim(separators)).empty();) {
+  for (StringRef rest = std::getenv("LSAN_OPTIONS"); !(rest = rest.ltrim(separators)).empty();) {
     const auto [key, after] = rest.split('=');
     StringRef value = after.substr(0, after.find_first_of(separators));
     rest = after.substr(value.size());
@@ -37,6 +37,8 @@ StringRef optionIn(const char *variable, StringRef name) {
   }
   return found;
 }
+
+} // namespace
 
 Error Filters::addSuppressions(StringRef path) {
   llvm::Expected<std::string> text = readText(path, maxSuppressionsBytes);
@@ -57,9 +59,11 @@ Error Filters::setBaseline(StringRef path) {
 
 Error Filters::load(std::vector<StringRef> suppressionFiles, StringRef baselineFile,
                     StringRef folder) {
-  for (const char *variable : {"HEAPWARDEN_OPTIONS", "LSAN_OPTIONS"})
-    if (const StringRef path = optionIn(variable, "suppressions");
-        !path.empty() && !llvm::is_contained(suppressionFiles, path))
+  // A checked process says what is wrong with its options, and does not start.
+  protocol::Options options;
+  protocol::parseOptions(StringRef(std::getenv("HEAPWARDEN_OPTIONS")), options);
+  for (StringRef path : {StringRef(options.suppressions), leakSanitizerOption("suppressions")})
+    if (!path.empty() && !llvm::is_contained(suppressionFiles, path))
       suppressionFiles.push_back(path);
   const bool hasMoved = !folder.empty() && folder != currentFolder();
   for (StringRef path : suppressionFiles)
@@ -69,8 +73,10 @@ Error Filters::load(std::vector<StringRef> suppressionFiles, StringRef baselineF
 }
 
 Error Filters::share(StringRef folder) const {
+  const std::string factor = baseline ? std::to_string(growthFactor) : "";
   for (auto [name, text] : {std::pair<StringRef, StringRef>(sharedSuppressions, suppressionsText),
-                            {sharedBaseline, baselineText}})
+                            {sharedBaseline, baselineText},
+                            {sharedGrowthFactor, factor}})
     if (!text.empty())
       if (Error error = writeWhole((folder + name).str(),
                                    [content = text](llvm::raw_ostream &out) { out << content; }))
@@ -83,7 +89,13 @@ Error Filters::loadShared(StringRef folder) {
     if (Error error = addSuppressions(path))
       return error;
   const std::string path = folder.str() + sharedBaseline;
-  return llvm::sys::fs::exists(path) ? setBaseline(path) : Error::success();
+  if (!llvm::sys::fs::exists(path))
+    return Error::success();
+  std::string factor;
+  if (Error error = readText(folder.str() + sharedGrowthFactor, mebibyte).moveInto(factor))
+    return error;
+  StringRef(factor).getAsInteger(10, growthFactor);
+  return setBaseline(path);
 }
 
 std::vector<Finding> Filters::findingsOf(const Records &records, std::string &whyNoVerdict) {
@@ -105,16 +117,9 @@ void Filters::judge(Report &report) const {
     if (finding.message.empty())
       finding.message = messageOf(finding);
   report.suppressions = suppressions.uses();
-  report.hasBaseline = baseline.has_value();
-  if (!baseline)
-    return;
-  const Matches matches = matchFindings(baseline->findings, report.findings, Source::Edited);
-  for (auto [finding, entry] : llvm::zip(report.findings, matches.earlierOf))
-    if (entry && finding.fails())
-      finding.status = Status::Known;
-  for (auto [index, entry] : llvm::enumerate(baseline->findings))
-    if (!matches.occurs[index])
-      report.gone.push_back(entry);
+  if (baseline)
+    compareWithBaseline(report, baseline->findings, growthFactor);
+  foldFollowers(report.findings);
 }
 
 } // namespace heapwarden::gate

@@ -1,6 +1,7 @@
 // The baseline and the suppressions that a command judges by.
 #pragma once
 
+#include "tool/report/judge/baseline.h"
 #include "tool/report/judge/suppressions.h"
 #include "tool/report/model/records.h"
 #include "tool/report/symbols/symbolizer.h"
@@ -10,15 +11,13 @@ namespace heapwarden::gate {
 /// The variable that names the gate's folder to checked processes.
 inline constexpr const char *gateVariable = "HEAPWARDEN_GATE";
 
-/// The value of `name` in an environment variable of the form `a=1:b=2`.
-llvm::StringRef optionIn(const char *variable, llvm::StringRef name);
-
 class Filters {
 public:
   /// From the given files, and those that LSAN_OPTIONS and HEAPWARDEN_OPTIONS name.
   /// Relative suppression files lie in `folder`, if it is given.
   llvm::Error load(std::vector<llvm::StringRef> suppressionFiles, llvm::StringRef baselineFile,
                    llvm::StringRef folder = "");
+  void setGrowthFactor(uint64_t factor) { growthFactor = factor; }
   /// Leaves a copy in the gate's folder, for checks that a process asks for while it runs.
   llvm::Error share(llvm::StringRef folder) const;
   llvm::Error loadShared(llvm::StringRef folder);
@@ -27,6 +26,9 @@ public:
   /// `whyNoVerdict` says so.
   std::vector<report::Finding> findingsOf(const report::Records &records,
                                           std::string &whyNoVerdict);
+  std::optional<report::Crash> crashOf(const report::Records &records) {
+    return symbolizer.crashOf(records);
+  }
   void suppress(std::vector<report::Finding> &findings) { suppressions.apply(findings); }
 
   /// Sorts and words merged findings, and compares them with the baseline.
@@ -40,6 +42,7 @@ private:
   report::Suppressions suppressions;
   std::string suppressionsText, baselineText;
   std::optional<report::Report> baseline;
+  uint64_t growthFactor = report::defaultGrowthFactor;
 };
 
 } // namespace heapwarden::gate

@@ -2,6 +2,7 @@
 
 #include "tool/gate/process_tree.h"
 #include "tool/gate/records_folder.h"
+#include "tool/report/judge/merge.h"
 #include "tool/support/files.h"
 #include "tool/support/installation.h"
 #include "tool/support/plain_text.h"
@@ -111,6 +112,10 @@ llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
     for (Finding &finding : findings)
       finding.commands = {command};
     append(report.findings, std::move(findings));
+    if (std::optional<Crash> crash = filters.crashOf(records)) {
+      crash->command = shownCommand(records.command);
+      addCrash(report.crashes, std::move(*crash));
+    }
   });
   if (error)
     run.lost.push_back(intern(toString(std::move(error))));

@@ -1,10 +1,13 @@
 #include "tool/gate/verdict.h"
 
+#include "tool/report/output/groups.h"
 #include "tool/support/plain_text.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
+
+#include <map>
 
 using namespace heapwarden::report;
 
@@ -64,39 +67,39 @@ std::vector<std::string> doubtsOf(const Report &report) {
 
 int statusOf(const Report &report) {
   if (hasFailures(report))
-    return findingsStatus;
+    return protocol::statusForFindings;
   if (const int status = failedStatus(report))
     return status;
-  return doubtsOf(report).empty() ? 0 : noVerdictStatus;
+  return doubtsOf(report).empty() ? 0 : protocol::statusForNoVerdict;
 }
 
 std::string summaryOf(const Report &report) {
   std::string text = findingsSummary(report) + "; " + processesSummary(report);
   if (const int status = failedStatus(report))
     return text + "; the command failed with status " + std::to_string(status);
-  return statusOf(report) == noVerdictStatus ? "no verdict: " + text : text;
+  return statusOf(report) == protocol::statusForNoVerdict ? "no verdict: " + text : text;
 }
 
 } // namespace
 
 std::string findingsSummary(const Report &report) {
-  std::array<uint64_t, kinds.size()> failing = {};
+  std::map<Kind, uint64_t> failing;
   uint64_t all = 0, leaked = 0, known = 0, suppressed = 0;
-  for (const Finding &finding : report.findings) {
-    known += finding.status == Status::Known;
-    suppressed += finding.status == Status::Suppressed;
-    if (!finding.fails())
-      continue;
-    ++all;
-    ++failing[static_cast<size_t>(finding.kind)];
-    if (finding.kind == Kind::Leak)
-      leaked = llvm::SaturatingAdd(leaked, finding.bytes);
+  for (const Group &group : groupFindings(report.findings, [](const Finding &) { return true; })) {
+    known += group.total.status == Status::Known;
+    suppressed += group.total.status == Status::Suppressed;
+    if (group.total.fails()) {
+      ++all;
+      ++failing[group.total.kind];
+    }
   }
+  for (const Finding &finding : report.findings)
+    if (finding.kind == Kind::Leak && finding.fails())
+      leaked = llvm::SaturatingAdd(leaked, finding.bytes);
   const std::string noun = report.hasBaseline ? "new finding" : "finding";
   std::vector<std::string> byKind;
-  for (auto [count, kind] : llvm::zip(failing, kinds))
-    if (count)
-      byKind.push_back(counted(count, kind.name));
+  for (auto [kind, count] : failing)
+    byKind.push_back(counted(count, nameOf(kind)));
   std::string text =
       all ? counted(all, noun) + " (" + llvm::join(byKind, ", ") + ")" : "no " + noun + "s";
   if (leaked)

@@ -2,8 +2,6 @@
 
 #include "tool/support/plain_text.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 #include <cstdlib>
 
 using namespace heapwarden::report;
@@ -11,10 +9,10 @@ using namespace heapwarden::report;
 namespace heapwarden::gate {
 
 void setWatchCommands(std::vector<Finding> &findings, llvm::ArrayRef<llvm::StringRef> command) {
-  std::string options;
-  for (llvm::StringRef option : llvm::split(std::getenv("HEAPWARDEN_OPTIONS"), ':'))
-    if (!option.empty() && !option.starts_with("watch="))
-      options += option.str() + ":";
+  // Of two settings of one option, the later counts.
+  std::string options = llvm::StringRef(std::getenv("HEAPWARDEN_OPTIONS")).str();
+  if (!options.empty())
+    options += ':';
   for (Finding &finding : findings)
     if (const Facts::Number watch = finding.facts.watch) {
       const std::string value = options + "watch=" + std::to_string(*watch);

@@ -2,9 +2,11 @@ add_library(heapwarden-report STATIC
   input/json_input.cpp
   input/json_reader.cpp
   input/record_reader.cpp
+  judge/baseline.cpp
   judge/identity.cpp
   judge/merge.cpp
   judge/suppressions.cpp
+  model/cycles.cpp
   model/finding.cpp
   model/frames.cpp
   model/names.cpp
@@ -17,8 +19,11 @@ add_library(heapwarden-report STATIC
   output/sarif_output.cpp
   output/text_output.cpp
   output/wording.cpp
+  symbols/conversions.cpp
   symbols/symbolizer.cpp
-  symbols/tail_calls.cpp)
+  symbols/tail_calls.cpp
+  symbols/wrappers.cpp)
+target_sources(heapwarden-report PRIVATE ${PROJECT_SOURCE_DIR}/runtime/protocol/options.cpp)
 target_link_libraries(heapwarden-report PUBLIC heapwarden-support)
 
 # Clang warns about a call inside libstdc++ 12's own std::stable_sort.

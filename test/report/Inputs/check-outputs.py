@@ -7,14 +7,22 @@ from xml.etree import ElementTree
 results = run["results"]
 assert all(run["tool"]["driver"]["rules"][r["ruleIndex"]]["id"] == r["ruleId"] for r in results)
 assert len({r["partialFingerprints"]["heapwarden/v1"] for r in results}) == len(results)
-mismatch, wrong_type, double_free = results[:3]
+# One result for each cause, the new ones first, and none for the suppressed one.
+assert [r["ruleId"] for r in results] == ["mismatched-dealloc", "overrun", "leak", "leak", "double-free"]
+mismatch, double_free = results[0], results[-1]
 place = mismatch["locations"][0]["physicalLocation"]
 assert place["artifactLocation"] == {"uri": "src/faults.cpp", "uriBaseId": "SRCROOT"}
 assert run["originalUriBaseIds"]["SRCROOT"]["uri"] == Path.cwd().parent.as_uri() + "/"
 assert place["region"]["startLine"] == 22
 assert [len(stack["frames"]) for stack in mismatch["stacks"]] == [2, 2]
 assert (mismatch["baselineState"], double_free["baselineState"]) == ("new", "unchanged")
-assert (mismatch["suppressions"], wrong_type["suppressions"]) == ([], [{"kind": "external"}])
+(flow,) = mismatch["codeFlows"][0]["threadFlows"]
+steps = [step["location"] for step in flow["locations"]]
+assert [step["physicalLocation"]["region"]["startLine"] for step in steps] == [73, 21, 73, 22]
+for result in results:
+    for related in result["relatedLocations"]:
+        assert f"[{related['message']['text']}]({related['id']})" in result["message"]["text"]
+assert len(double_free["relatedLocations"]) == 2
 
 (replacement,) = mismatch["fixes"][0]["artifactChanges"][0]["replacements"]
 region = replacement["deletedRegion"]

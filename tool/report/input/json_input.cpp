@@ -172,22 +172,29 @@ bool FieldReader::read(const Value &value, StringRef &out) const {
 }
 
 void readFindingFields(FieldReader &field, Finding &finding) {
-  if (std::optional<Kind> kind = kindNamed(field.object.getString("kind").value_or("")))
+  if (std::optional<Kind> kind =
+          kindNamed(field.object.getString(wordFor(Field::Kind)).value_or("")))
     finding.kind = *kind;
   else
-    field.reject("kind");
-  field("count", finding.count);
-  field("blocks", finding.blocks);
-  field("bytes", finding.bytes);
+    field.reject(Field::Kind);
+  field(Field::Count, finding.count);
+  field(Field::Blocks, finding.blocks);
+  field(Field::Bytes, finding.bytes);
   Facts::visit(finding.facts, field);
 }
 
+void readCrashFields(FieldReader &field, Crash &crash) {
+  field(Field::Signal, crash.signal);
+  field(Field::Cause, crash.cause);
+  field(Field::StackOverflow, crash.stackOverflow);
+}
+
 void readEventFields(FieldReader &field, Event &event) {
-  field("form", event.form);
-  field("type", event.type);
-  field("type_size", event.typeSize);
-  field("has_destructor", event.hasDestructor);
-  field("cut", event.cut);
+  field(Field::Form, event.form);
+  field(Field::Type, event.type);
+  field(Field::TypeSize, event.typeSize);
+  field(Field::HasDestructor, event.hasDestructor);
+  field(Field::Cut, event.cut);
 }
 
 } // namespace heapwarden::report

@@ -29,7 +29,9 @@ public:
       if (!read(*value, out))
         reject(name);
   }
+  template <class T> void operator()(Field name, T &out) { (*this)(wordFor(name), out); }
   void reject(llvm::StringRef name);
+  void reject(Field name) { reject(wordFor(name)); }
   /// Names the first bad field, after "LINE: ".
   llvm::Error takeError(size_t line) const;
   /// Reads a nested object with `readFields`; its bad fields count as this one's.
@@ -45,6 +47,11 @@ private:
   static bool read(const Value &value, uint64_t &out);
   static bool read(const Value &value, unsigned &out);
   bool read(const Value &value, llvm::StringRef &out) const;
+  /// A later release may know more words, and its reports must still open.
+  template <protocol::Vocabulary T> bool read(const Value &value, std::optional<T> &out) const {
+    out = protocol::parseWord<T>(value.getAsString().value_or(""));
+    return value.kind() == Value::String;
+  }
   template <class T> bool read(const Value &value, std::optional<T> &out) const {
     return read(value, out.emplace());
   }
@@ -60,7 +67,8 @@ private:
 
 /// The fields that a finding has both as a record and in a report.
 void readFindingFields(FieldReader &field, Finding &finding);
-/// Likewise for an event.
+/// Likewise for a crash, and for an event.
+void readCrashFields(FieldReader &field, Crash &crash);
 void readEventFields(FieldReader &field, Event &event);
 
 } // namespace heapwarden::report

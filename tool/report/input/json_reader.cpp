@@ -25,6 +25,8 @@ void readFrame(FieldReader &field, Frame &frame) {
   field("address", frame.address);
   field("statement", frame.statement);
   field("origin", origin);
+  field("wrapper", frame.isWrapper);
+  field("stripped", frame.isStripped);
   frame.origin = origin == "system"    ? Origin::System
                  : origin == "library" ? Origin::Library
                                        : originOf(frame);
@@ -33,6 +35,7 @@ void readFrame(FieldReader &field, Frame &frame) {
 void readEvent(FieldReader &field, Event &event) {
   readEventFields(field, event);
   field("container", event.container);
+  field("type_from_caller", event.typeFromCaller);
   field("direct", event.direct);
   field("source", event.source);
   field("file_digest", event.fileDigest);
@@ -45,6 +48,15 @@ void readEvent(FieldReader &field, Event &event) {
   } else if (field.object.get("stack")) {
     field.reject("stack");
   }
+}
+
+void readCrash(FieldReader &field, Crash &crash) {
+  readCrashFields(field, crash);
+  field("address", crash.address);
+  field("command", crash.command);
+  field("count", crash.count);
+  if (const json::Value *value = field.object.get("accessed"))
+    field.nested("accessed", *value, [&](FieldReader &inner) { readEvent(inner, crash.event); });
 }
 
 void readRun(FieldReader &field, Run &run) {
@@ -84,7 +96,8 @@ private:
     StringRef list, text;
     size_t line;
   };
-  static constexpr llvm::StringLiteral lists[] = {"findings", "suppressed", "reachable", "runs"};
+  static constexpr llvm::StringLiteral lists[] = {"findings",  "followers", "suppressed",
+                                                  "reachable", "runs",      "crashes"};
 
   Error readTop(const json::Object &top) {
     FieldReader field(top);
@@ -118,6 +131,8 @@ private:
     FieldReader field(*object);
     if (piece.list == "runs") {
       readRun(field, report.runs.emplace_back());
+    } else if (piece.list == "crashes") {
+      readCrash(field, report.crashes.emplace_back());
     } else {
       readFinding(field, report.findings.emplace_back());
     }
@@ -138,18 +153,22 @@ private:
     if (status == "suppressed")
       finding.status = Status::Suppressed;
     field("suppressed_by_program", finding.suppressedByProgram);
-    field("indirect", finding.indirect);
+    field("indirect", finding.indirect); field("points_back", finding.pointsBack);
     field("owners", finding.owners);
     field("caused_by", finding.owners);
     field("cycle", finding.cycle);
+    field("follows", finding.follows);
+    field("holder_module", finding.holderModule);
+    field("holder_symbol", finding.holderSymbol);
+    field("tests", finding.tests);
     field("module", finding.module);
     field("symbol", finding.symbol);
     field("watch_command", finding.watchCommand);
     field("commands", finding.commands);
     for (Role role : roles)
-      if (const json::Value *value = field.object.get(roleNames[role]);
+      if (const json::Value *value = field.object.get(wordFor(roleFields[role]));
           value && !value->getAsNull())
-        field.nested(roleNames[role], *value,
+        field.nested(wordFor(roleFields[role]), *value,
                      [&](FieldReader &inner) { readEvent(inner, finding.events[role].emplace()); });
   }
 
@@ -159,6 +178,10 @@ private:
       std::erase_if(finding.owners, [&](unsigned id) { return !indexOfId.contains(id); });
       for (unsigned &owner : finding.owners)
         owner = indexOfId[owner];
+      if (finding.follows) {
+        const auto found = indexOfId.find(*finding.follows);
+        finding.follows = found == indexOfId.end() ? std::nullopt : std::optional(found->second);
+      }
       if (finding.cycle) {
         const auto found = indexOfId.find(*finding.cycle);
         finding.cycle =

@@ -3,9 +3,10 @@
 #include "tool/report/input/json_input.h"
 #include "tool/support/files.h"
 
-#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
+using heapwarden::protocol::RecordType;
 using llvm::StringRef;
 
 namespace heapwarden::report {
@@ -31,7 +32,7 @@ public:
 
 private:
   struct Links {
-    uint64_t owner = 0, cause = 0, cycle = 0;
+    uint64_t owner = 0, cause = 0, cycle = 0, follows = 0;
   };
 
   llvm::Error parseLine(StringRef text, size_t line) {
@@ -39,57 +40,73 @@ private:
     if (!object)
       return object.takeError();
     FieldReader field(*object, /*holdsBytes=*/true);
-    StringRef record;
+    std::optional<RecordType> type;
     uint64_t id = 0;
-    field("record", record);
-    field("id", id);
-    if (line == 1 && record == "process")
-      readProcess(field);
-    else if (line > 1 && record == "module")
-      readModule(field, records.modules[id]);
-    else if (line > 1 && record == "event")
-      readEvent(field, records.events[id]);
-    else if (line > 1 && record == "finding")
-      readFinding(field, id);
+    field(Field::Record, type);
+    field(Field::Id, id);
+    if (!type || (line == 1) != (type == RecordType::Process))
+      field.reject(Field::Record);
     else
-      field.reject("record");
+      readRecord(field, *type, id);
     return field.takeError(line);
   }
 
+  void readRecord(FieldReader &field, RecordType type, uint64_t id) {
+    switch (type) {
+    case RecordType::Process:
+      return readProcess(field);
+    case RecordType::Module:
+      return readModule(field, records.modules[id]);
+    case RecordType::Event:
+      return readEvent(field, records.events[id]);
+    case RecordType::Finding:
+      return readFinding(field, id);
+    case RecordType::Crash:
+      return readCrash(field, records.crash.emplace());
+    }
+  }
+
   void readProcess(FieldReader &field) {
-    if (field.object.getInteger("format") != 1)
-      field.reject("format");
+    if (field.object.getInteger(wordFor(Field::Format)) != 1)
+      field.reject(Field::Format);
     StringRef state;
-    field("state", state);
-    records.state = llvm::StringSwitch<ProcessState>(state.trim())
-                        .Case("running", ProcessState::Running)
-                        .Case("checked", ProcessState::Checked)
-                        .Case("exec", ProcessState::Exec)
-                        .Case("crashed", ProcessState::Crashed)
-                        .Default(ProcessState::Lost);
-    field("pid", records.pid);
-    field("lost_children", records.lostChildren);
-    field("command", records.command);
-    field("cwd", records.cwd);
-    field("default_suppressions", records.defaultSuppressions);
+    field(Field::State, state);
+    records.state = protocol::parseWord<ProcessState>(state.trim()).value_or(ProcessState::Lost);
+    field(Field::Pid, records.pid);
+    field(Field::LostChildren, records.lostChildren);
+    field(Field::Command, records.command);
+    field(Field::Cwd, records.cwd);
+    field(Field::DefaultSuppressions, records.defaultSuppressions);
   }
 
   static void readModule(FieldReader &field, ModuleRecord &module) {
-    field("path", module.path);
-    field("build_id", module.buildId);
+    field(Field::Path, module.path);
+    field(Field::BuildId, module.buildId);
   }
 
   static void readEvent(FieldReader &field, EventRecord &record) {
     readEventFields(field, record.event);
-    field("site", record.site);
-    field("system", record.inSystemHeader);
+    field(Field::Site, record.site);
+    field(Field::Started, record.started);
+    field(Field::Test, record.test);
+    field(Field::System, record.inSystemHeader);
     std::vector<std::vector<uint64_t>> frames;
-    field("frames", frames);
+    field(Field::Frames, frames);
     for (const std::vector<uint64_t> &frame : frames)
       if (frame.size() == 2)
         record.frames.emplace_back(frame[0], frame[1]);
       else
-        field.reject("frames");
+        field.reject(Field::Frames);
+  }
+
+  static void readCrash(FieldReader &field, CrashRecord &record) {
+    readCrashFields(field, record.crash);
+    field(Field::Accessed, record.event);
+    // An address may have any 64 bits, and the usual reader caps numbers.
+    if (const llvm::json::Value *value = field.object.get(wordFor(Field::Address)))
+      record.crash.address = intern(
+          "0x" + llvm::utohexstr(value->getAsUINT64().value_or(value->getAsInteger().value_or(0)),
+                                 /*LowerCase=*/true));
   }
 
   void readFinding(FieldReader &field, uint64_t id) {
@@ -97,15 +114,19 @@ private:
     record.id = id;
     readFindingFields(field, record.finding);
     for (Role role : roles) {
-      field(roleNames[role], record.events[role]);
+      field(roleFields[role], record.events[role]);
       if (record.events[role] && !records.events.contains(record.events[role]))
-        field.reject(roleNames[role]);
+        field.reject(roleFields[role]);
     }
-    field("module", record.module);
+    field(Field::Module, record.module);
+    field(Field::HolderModule, record.holderModule);
+    field(Field::VariableFile, record.variableFile);
+    field(Field::VariableLine, record.variableLine);
     Links link;
-    field("owner", link.owner);
-    field("caused_by", link.cause);
-    field("cycle", link.cycle);
+    field(Field::Owner, link.owner);
+    field(Field::CausedBy, link.cause);
+    field(Field::Cycle, link.cycle);
+    field(Field::Follows, link.follows);
     if (llvm::errorToBool(field.takeError(0)))
       return;
     indexOfId[id] = records.findings.size();
@@ -123,6 +144,8 @@ private:
           finding.owners.push_back(found->second);
       if (auto found = indexOfId.find(link.cycle); found != indexOfId.end())
         finding.cycle = found->second;
+      if (auto found = indexOfId.find(link.follows); found != indexOfId.end())
+        finding.follows = found->second;
     }
   }
 

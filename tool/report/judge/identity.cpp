@@ -2,6 +2,7 @@
 
 #include "tool/report/model/names.h"
 #include "tool/report/model/trail.h"
+#include "tool/support/plain_text.h"
 
 #include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/STLExtras.h"
@@ -21,15 +22,20 @@ constexpr size_t maxLostFrames = 4;
 /// Bounds the search for an inexact match; a finding that it misses counts as new.
 constexpr size_t maxCandidates = 256;
 
+/// A report holds UTF-8 only, so a name in another encoding must be compared as it is stored.
+StringRef asStored(StringRef name) { return llvm::isASCII(name) ? name : intern(validText(name)); }
+
 StringRef fileNameOf(const Frame &frame) {
   const StringRef path = frame.file.empty() ? frame.module : frame.file;
-  return path.substr(path.rfind('/') + 1);
+  return asStored(path.substr(path.rfind('/') + 1));
 }
 
-/// A type that was read off the stack depends on the debug information, so it does not count.
+/// A type that was read off the stack or the source depends on what was at hand, so it does not
+/// count.
 StringRef typeStemOf(const Finding &finding) {
   const std::optional<Event> &event = finding.events[Allocated];
-  return event && event->container.empty() ? stem(event->type) : "";
+  return event && event->container.empty() && !event->typeFromCaller ? asStored(stem(event->type))
+                                                                     : "";
 }
 
 /// How many frames of a trail must keep their statement: the allocating line and its caller, or
@@ -42,7 +48,7 @@ size_t fixedFrames(const Finding &finding, Role role) {
 /// For the implicit work of a constructor or destructor, one compiler gives the member's line and
 /// the other the function's, perhaps in another file.
 bool mayBeImplicit(const Event &event, const Frame &frame) {
-  return !(event.direct && &frame == event.place()) && isSpecialMember(frame.function);
+  return !(event.direct && &frame == event.site()) && isSpecialMember(frame.function);
 }
 
 struct Step {
@@ -56,6 +62,8 @@ struct Path {
   std::vector<Step> steps;
   size_t fixed = 0;
   bool cut = false;
+  /// The access itself was not seen, only the damage that it left.
+  bool isUnseenAccess = false;
 };
 
 struct Identity {
@@ -66,11 +74,13 @@ struct Identity {
   /// The same without statements, which a run away from the sources does not know.
   uint64_t functions = 0;
   StringRef type;
-  std::array<Path, roles.size()> paths;
+  bool isRead = false;
+  std::array<Path, faultRoles.size()> paths;
 };
 
 Identity identityOf(const Finding &finding, Source source) {
   Identity identity;
+  identity.isRead = finding.facts.access == Access::Read;
   const uint64_t standing = llvm::hash_combine(finding.indirect, finding.cycle.has_value());
   identity.nature = llvm::hash_combine(finding.kind, typeStemOf(finding));
   if (source == Source::Same)
@@ -80,14 +90,15 @@ Identity identityOf(const Finding &finding, Source source) {
     identity.type = event->type;
   identity.exact = identity.functions =
       llvm::hash_combine(identity.nature, standing, identity.type);
-  for (Role role : roles) {
+  for (Role role : faultRoles) {
     Path &path = identity.paths[role];
     const std::optional<Event> &event = finding.events[role];
     path.cut = !event || event->cut;
+    path.isUnseenAccess = !event && role == Accessed;
     path.fixed = fixedFrames(finding, role);
     for (const Frame *frame : trailOf(finding, role)) {
       const Step step = {llvm::hash_value(fileNameOf(*frame)),
-                         llvm::hash_value(stem(frame->function)),
+                         llvm::hash_value(asStored(stem(frame->function))),
                          locationKey(*frame),
                          source == Source::Same ? frame->line : 0,
                          frame->statement,
@@ -127,6 +138,9 @@ size_t framesBefore(ArrayRef<Step> steps, const Step &next) {
 /// The part of `later` that `earlier` speaks for, if they can be the same path.
 std::optional<ArrayRef<Step>> align(const Path &earlier, const Path &later, Source source) {
   ArrayRef<Step> a = earlier.steps, b = later.steps;
+  // Damage stands for one line that does it, through any callers.
+  if (earlier.isUnseenAccess)
+    return b.take_front(1);
   for (size_t depth = 0; !a.empty() && !b.empty(); ++depth) {
     if (!sameFunction(a.front(), b.front())) {
       // A tail call removes a frame, and leaves the call below it as it was.
@@ -153,7 +167,7 @@ std::optional<ArrayRef<Step>> align(const Path &earlier, const Path &later, Sour
 /// The place in the later build that an earlier finding has been matched with.
 struct Claim {
   StringRef type;
-  std::array<ArrayRef<Step>, roles.size()> paths;
+  std::array<ArrayRef<Step>, faultRoles.size()> paths;
 
   /// Takes in another match, unless it is at a second place.
   bool admit(const Claim &other) {
@@ -163,9 +177,9 @@ struct Claim {
       });
     };
     if (type != other.type ||
-        !llvm::all_of(roles, [&](Role role) { return agree(paths[role], other.paths[role]); }))
+        !llvm::all_of(faultRoles, [&](Role role) { return agree(paths[role], other.paths[role]); }))
       return false;
-    for (Role role : roles)
+    for (Role role : faultRoles)
       if (other.paths[role].size() > paths[role].size())
         paths[role] = other.paths[role];
     return true;
@@ -185,8 +199,10 @@ public:
   Matches run() {
     matchBy(&Identity::exact);
     matchBy(&Identity::functions);
-    if (llvm::is_contained(earlierOf, std::nullopt))
-      matchLoosely();
+    // Damage that a baseline knows is a write's before it is a read's.
+    for (bool reads : {false, true})
+      if (llvm::is_contained(earlierOf, std::nullopt))
+        matchLoosely(reads);
     std::vector<bool> occurs;
     occurs.reserve(claims.size());
     for (const std::optional<Claim> &claim : claims)
@@ -201,7 +217,7 @@ private:
     if (earlier[entry].nature != later[finding].nature)
       return false;
     Claim claim = {later[finding].type, {}};
-    for (Role role : roles) {
+    for (Role role : faultRoles) {
       const auto part = align(earlier[entry].paths[role], later[finding].paths[role], source);
       if (!part)
         return false;
@@ -240,13 +256,13 @@ private:
     return keys;
   }
 
-  void matchLoosely() {
+  void matchLoosely(bool reads) {
     Index index;
     for (auto [entry, identity] : llvm::enumerate(earlier))
       for (uint64_t key : keysOf(identity))
         index[key].push_back(entry);
     for (auto [finding, identity] : llvm::enumerate(later)) {
-      if (earlierOf[finding])
+      if (earlierOf[finding] || identity.isRead != reads)
         continue;
       std::vector<ArrayRef<unsigned>> lists;
       for (uint64_t key : keysOf(identity))
@@ -298,9 +314,12 @@ void setFingerprints(std::vector<Finding> &findings) {
     std::string text = (nameOf(finding.kind) + (finding.indirect ? " indirect " : " ")).str();
     text += typeStemOf(finding);
     std::vector<unsigned> lines;
-    for (Role role : roles)
+    for (Role role : faultRoles)
       for (auto [depth, frame] : llvm::enumerate(trailOf(finding, role))) {
-        text.append("\n").append(fileNameOf(*frame)).append(" ").append(stem(frame->function));
+        text.append("\n")
+            .append(fileNameOf(*frame))
+            .append(" ")
+            .append(asStored(stem(frame->function)));
         if (depth < fixedFrames(finding, role) && !mayBeImplicit(*finding.events[role], *frame))
           text += " " + std::to_string(frame->statement);
         lines.push_back(frame->line);

@@ -15,7 +15,9 @@
 namespace heapwarden::report {
 namespace {
 
-constexpr size_t maxCommands = 50;
+/// How many commands, and how many tests, a finding names.
+constexpr size_t maxNames = 50;
+constexpr unsigned maxFollowerDepth = 64;
 
 std::vector<unsigned> indexesOf(const std::vector<Finding> &findings) {
   std::vector<unsigned> indexes(findings.size());
@@ -23,7 +25,22 @@ std::vector<unsigned> indexesOf(const std::vector<Finding> &findings) {
   return indexes;
 }
 
-void absorb(Finding &into, const Finding &other) {
+void addNames(std::vector<llvm::StringRef> &into, llvm::ArrayRef<llvm::StringRef> names) {
+  for (llvm::StringRef name : names)
+    if (into.size() < maxNames && !llvm::is_contained(into, name))
+      into.push_back(name);
+}
+
+void absorb(Finding &into, Finding &other) {
+  // The access that was caught in the act says more than the damage.
+  if (!into.events[Accessed] && other.events[Accessed])
+    std::swap(into, other);
+  if (!into.events[Holder] && into.holderModule.empty()) {
+    into.events[Holder] = other.events[Holder];
+    into.holderModule = other.holderModule;
+    into.holderSymbol = other.holderSymbol;
+    into.facts.holderOffset = other.facts.holderOffset;
+  }
   const bool sameEvidence =
       into.facts.seenBy == other.facts.seenBy && into.facts.access == other.facts.access;
   into.count = sameEvidence ? llvm::SaturatingAdd(into.count, other.count)
@@ -38,9 +55,8 @@ void absorb(Finding &into, const Finding &other) {
   if (into.facts.drawing.empty() && into.bytes == other.bytes)
     into.facts.drawing = other.facts.drawing;
   llvm::append_range(into.owners, other.owners);
-  for (llvm::StringRef command : other.commands)
-    if (into.commands.size() < maxCommands && !llvm::is_contained(into.commands, command))
-      into.commands.push_back(command);
+  addNames(into.commands, other.commands);
+  addNames(into.tests, other.tests);
 }
 
 /// Folds each finding into `target[index]`, which is either itself or one that stays.
@@ -73,10 +89,11 @@ uint64_t extend(uint64_t key, const Trail &trail) {
 
 /// What findings must share to be one, apart from their stacks.
 uint64_t natureKey(const Finding &finding) {
-  uint64_t key = llvm::hash_combine(
-      finding.kind, finding.status, finding.suppressedByProgram, finding.indirect,
-      finding.owners.empty(), finding.cycle.has_value(), finding.countsBlocks() && finding.shown,
-      finding.facts.cause, finding.facts.region);
+  uint64_t key =
+      llvm::hash_combine(finding.kind, finding.status, finding.suppressedByProgram,
+                         finding.indirect, finding.pointsBack, finding.owners.empty(), finding.cycle.has_value(),
+                         finding.countsBlocks() && finding.shown, finding.facts.cause,
+                         finding.facts.region, finding.facts.variable, finding.follows.has_value());
   if (const std::optional<Event> &event = finding.events[Allocated])
     key = llvm::hash_combine(key, event->form, event->type);
   if (const std::optional<Event> &event = finding.events[Released]; event && !finding.isAccess())
@@ -144,34 +161,21 @@ void foldCut(std::vector<Finding> &findings) {
   fold(findings, target);
 }
 
-/// The offset of the first byte of an access that lies outside its block.
-int64_t firstBadByte(const Finding &finding) {
-  const int64_t offset = finding.facts.offset.value_or(0);
-  return finding.kind == Kind::Overrun ? std::max<int64_t>(offset, finding.bytes) : offset;
-}
-
-/// A write that was caught in the act also explains the damaged guard bytes found later, and a
-/// later read of the bytes that it wrote.
+/// A write that was caught in the act also explains the damaged guard bytes found later.
 void foldIntoWrites(std::vector<Finding> &findings) {
   std::unordered_map<uint64_t, unsigned> writes;
   const auto blockKey = [](const Finding &finding) {
     return extend(natureKey(finding), trailOf(finding, Allocated));
   };
   for (auto [index, finding] : llvm::enumerate(findings))
-    if (finding.isAccess() && finding.events[Accessed] && finding.facts.access == "write")
+    if (finding.isAccess() && finding.events[Accessed] && finding.facts.access == Access::Write)
       writes.try_emplace(blockKey(finding), index);
   if (writes.empty())
     return;
   std::vector<unsigned> target = indexesOf(findings);
   for (auto [index, finding] : llvm::enumerate(findings)) {
     const auto found = finding.isAccess() ? writes.find(blockKey(finding)) : writes.end();
-    if (found == writes.end())
-      continue;
-    const Finding &write = findings[found->second];
-    const bool readsBack = finding.facts.access == "read" && finding.kind != Kind::UseAfterFree &&
-                           found->second < index && finding.commands == write.commands &&
-                           firstBadByte(finding) == firstBadByte(write);
-    if (!finding.events[Accessed] || readsBack)
+    if (found != writes.end() && !finding.events[Accessed])
       target[index] = found->second;
   }
   fold(findings, target);
@@ -194,6 +198,32 @@ void mergeShard(std::vector<Finding> &findings, std::vector<Finding> shard) {
     if (match)
       target[before + index] = *match;
   fold(findings, target);
+}
+
+void addCrash(std::vector<Crash> &crashes, Crash crash) {
+  const auto keyOf = [](const Crash &each) {
+    const Frame *place = each.event.place();
+    return std::pair(each.signal, place ? locationKey(*place) : 0);
+  };
+  const auto same = std::ranges::find(crashes, keyOf(crash), keyOf);
+  if (same == crashes.end())
+    crashes.push_back(std::move(crash));
+  else
+    same->count = llvm::SaturatingAdd(same->count, crash.count);
+}
+
+void foldFollowers(std::vector<Finding> &findings) {
+  // A damaged report may have findings that follow each other in a ring.
+  const auto hasFirstCause = [&](const Finding *finding) {
+    for (unsigned step = 0; step < maxFollowerDepth && finding->follows; ++step)
+      finding = &findings[*finding->follows];
+    return !finding->follows;
+  };
+  for (Finding &finding : findings) {
+    const Finding *leader = finding.follows ? &findings[*finding.follows] : nullptr;
+    finding.isFolded = leader && (leader->fails() || leader->status == finding.status) &&
+                       leader->kind != Kind::Reachable && hasFirstCause(leader);
+  }
 }
 
 void sortFindings(std::vector<Finding> &findings) {

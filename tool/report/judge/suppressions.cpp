@@ -36,10 +36,14 @@ void spread(std::vector<bool> &marked, const std::vector<std::vector<unsigned>> 
 }
 
 void suppressOwned(std::vector<Finding> &findings, std::vector<bool> matched) {
-  // Each member of a cycle owns the others.
-  for (auto [index, finding] : llvm::enumerate(findings))
+  // Each member of a ring of pointers keeps the others, as it does for LeakSanitizer.
+  for (auto [index, finding] : llvm::enumerate(findings)) {
     if (finding.cycle && matched[index])
       matched[*finding.cycle] = true;
+    if (finding.pointsBack && matched[index])
+      for (unsigned owner : finding.owners)
+        matched[owner] = true;
+  }
   std::vector<std::vector<unsigned>> owned(findings.size());
   std::vector<bool> exposed(findings.size());
   for (auto [index, finding] : llvm::enumerate(findings)) {
@@ -95,8 +99,9 @@ llvm::Error Suppressions::addLine(StringRef line, std::string place) {
   Entry entry = {kindNamed(kind), {}, {line.str(), place}, {}};
   if (!entry.kind && kind != "*") {
     std::string names;
-    for (const KindInfo &known : llvm::ArrayRef(kinds).drop_back())
-      names += known.name.str() + ", ";
+    for (Kind known : allKinds())
+      if (known != Kind::Reachable)
+        names += nameOf(known).str() + ", ";
     return bad("'" + kind + "' is no kind of finding; use " + names + "or *");
   }
   for (StringRef part : llvm::split(rest, ';')) {
@@ -162,7 +167,8 @@ Suppressions::Entry *Suppressions::firstMatch(const Finding &finding) {
   const auto test = [&](Field field, StringRef text) {
     llvm::append_range(all, conditionsMetBy(field, text));
   };
-  for (const std::optional<Event> &event : finding.events) {
+  for (Role role : faultRoles) {
+    const std::optional<Event> &event = finding.events[role];
     if (!event)
       continue;
     test(Type, event->type);

@@ -13,6 +13,13 @@ llvm::StringRef intern(llvm::StringRef text) {
 }
 
 const Frame *Event::place() const {
+  const Frame *frame = site();
+  while (frame && frame->isWrapper && frame != &stack.back())
+    ++frame;
+  return frame;
+}
+
+const Frame *Event::site() const {
   for (Origin origin : {Origin::User, Origin::Library})
     for (const Frame &frame : stack)
       if (frame.origin == origin)
@@ -21,10 +28,13 @@ const Frame *Event::place() const {
 }
 
 std::optional<Kind> kindNamed(llvm::StringRef name) {
-  for (auto [index, kind] : llvm::enumerate(kinds))
-    if (name.equals_insensitive(kind.name))
-      return static_cast<Kind>(index);
-  return std::nullopt;
+  return protocol::parseWord<Kind>(name.lower());
+}
+
+const Event &Finding::event(Role role) const {
+  static const Event unknown;
+  const std::optional<Event> &known = events[role];
+  return known ? *known : unknown;
 }
 
 const Event *Finding::mainEvent() const {
@@ -48,6 +58,8 @@ void relink(std::vector<Finding> &findings, const std::vector<unsigned> &newInde
     finding.owners.erase(llvm::unique(finding.owners), finding.owners.end());
     if (finding.cycle)
       finding.cycle = newIndex[*finding.cycle];
+    if (finding.follows)
+      finding.follows = newIndex[*finding.follows];
   }
 }
 

@@ -1,8 +1,12 @@
 // What a report is made of. docs/reports.md describes the same fields as JSON.
 #pragma once
 
+#include "runtime/protocol/fields.h"
+#include "runtime/protocol/kinds.h"
+#include "runtime/protocol/statuses.h"
 #include "tool/report/model/source_edit.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <array>
@@ -12,6 +16,13 @@
 #include <vector>
 
 namespace heapwarden::report {
+
+using protocol::Access;
+using protocol::Cause;
+using protocol::Field;
+using protocol::Kind;
+using protocol::Region;
+using protocol::SeenBy;
 
 /// A copy that lives as long as the process. Reports repeat a few names very often.
 llvm::StringRef intern(llvm::StringRef text);
@@ -31,6 +42,10 @@ struct Frame {
   /// A digest of the statement on that line; 0 if unknown.
   uint32_t statement = 0;
   Origin origin = Origin::Library;
+  /// Its function only hands the block on, as `xmalloc` does.
+  bool isWrapper = false;
+  /// Its module has no symbol table, and no debug information was found.
+  bool isStripped = false;
 };
 
 /// An allocation, a release or an access.
@@ -39,6 +54,8 @@ struct Event {
   /// The standard class or function that asked for the block; `type` is then read off the stack.
   llvm::StringRef container;
   uint64_t typeSize = 0;
+  /// `type` is what a wrapper's caller converts the block to, and was read from the source.
+  bool typeFromCaller = false;
   bool hasDestructor = false;
   /// Whether the user's frame is itself the rewritten expression or call.
   bool direct = false;
@@ -49,70 +66,75 @@ struct Event {
   llvm::StringRef source, fileDigest;
   bool changedSinceBuild = false;
 
-  /// The frame to show first: the user's innermost, if there is one. Null for an empty stack.
+  /// The user's innermost frame, if there is one. Null for an empty stack.
+  const Frame *site() const;
+  /// The frame to show first: the site, or the caller of the wrappers there.
   const Frame *place() const;
 };
 
-enum class Kind : uint8_t {
-  MismatchedDealloc,
-  WrongTypeDelete,
-  DoubleFree,
-  InvalidFree,
-  Overrun,
-  Underrun,
-  UseAfterFree,
-  Leak,
-  Reachable,
-};
-
-struct KindInfo {
-  llvm::StringLiteral name, description;
-};
-inline constexpr std::array<KindInfo, 9> kinds = {{
-    {"mismatched-dealloc", "A block is released in a form that does not match its allocation"},
-    {"wrong-type-delete", "An object is deleted as another type than it was made"},
-    {"double-free", "A block is released twice"},
-    {"invalid-free", "A pointer that no allocation returned is released"},
-    {"overrun", "Memory past the end of a block is read or written"},
-    {"underrun", "Memory before the start of a block is read or written"},
-    {"use-after-free", "A released block is read or written"},
-    {"leak", "A block is never released, and nothing points to it"},
-    {"reachable", "A block is never released, and is still reachable"},
-}};
-inline llvm::StringRef nameOf(Kind kind) { return kinds[static_cast<size_t>(kind)].name; }
+/// Every kind, in order.
+inline auto allKinds() {
+  return llvm::enum_seq_inclusive(Kind{}, Kind::Reachable,
+                                  llvm::force_iteration_on_noniterable_enum);
+}
+inline llvm::StringRef nameOf(Kind kind) { return wordFor(kind); }
+/// In any letter case.
 std::optional<Kind> kindNamed(llvm::StringRef name);
 
-enum Role : uint8_t { Allocated, Released, FirstReleased, Accessed };
-inline constexpr std::array roles = {Allocated, Released, FirstReleased, Accessed};
-inline constexpr std::array<llvm::StringLiteral, 4> roleNames = {"allocated", "released",
-                                                                 "first_released", "accessed"};
+/// The part that an event plays in a finding.
+enum Role : uint8_t {
+  Allocated,
+  Released,
+  FirstReleased,
+  Accessed,
+  /// The declaration of a local or a global.
+  Declared,
+  /// The allocation of a live block that keeps a stale pointer.
+  Holder,
+  /// The start of the thread of the main event.
+  Started,
+};
+inline constexpr std::array roles = {Allocated, Released, FirstReleased, Accessed,
+                                     Declared,  Holder,   Started};
+inline constexpr std::array<Field, roles.size()> roleFields = {
+    Field::Allocated, Field::Released, Field::FirstReleased, Field::Accessed,
+    Field::Declared,  Field::Holder,   Field::Started};
+/// The roles that tell one fault from another.
+inline constexpr std::array faultRoles = {Allocated, Released, FirstReleased, Accessed};
 
 /// Details that have the same name and meaning in a record and in the JSON report.
 struct Facts {
   using Number = std::optional<int64_t>;
   Number elements, arrayCountBytes, destructorsSkipped, offset, releasedSize, alignment,
-      releasedAlignment, thread, accessSize, watch;
-  llvm::StringRef cause, region, access, seenBy;
+      releasedAlignment, thread, accessSize, sourceOffset, holderOffset, watch;
+  std::optional<Cause> cause;
+  std::optional<Region> region;
+  std::optional<Access> access;
+  std::optional<SeenBy> seenBy;
+  llvm::StringRef variable;
   bool siteAlsoMatches = false;
   std::vector<llvm::StringRef> drawing;
 
   template <class Self, class Visitor> static void visit(Self &facts, Visitor &&field) {
-    field("elements", facts.elements);
-    field("array_count_bytes", facts.arrayCountBytes);
-    field("destructors_skipped", facts.destructorsSkipped);
-    field("offset", facts.offset);
-    field("released_size", facts.releasedSize);
-    field("alignment", facts.alignment);
-    field("released_alignment", facts.releasedAlignment);
-    field("thread", facts.thread);
-    field("access_size", facts.accessSize);
-    field("watch", facts.watch);
-    field("cause", facts.cause);
-    field("region", facts.region);
-    field("access", facts.access);
-    field("seen_by", facts.seenBy);
-    field("site_also_matches", facts.siteAlsoMatches);
-    field("drawing", facts.drawing);
+    field(Field::Elements, facts.elements);
+    field(Field::ArrayCountBytes, facts.arrayCountBytes);
+    field(Field::DestructorsSkipped, facts.destructorsSkipped);
+    field(Field::Offset, facts.offset);
+    field(Field::ReleasedSize, facts.releasedSize);
+    field(Field::Alignment, facts.alignment);
+    field(Field::ReleasedAlignment, facts.releasedAlignment);
+    field(Field::Thread, facts.thread);
+    field(Field::AccessSize, facts.accessSize);
+    field(Field::SourceOffset, facts.sourceOffset);
+    field(Field::HolderOffset, facts.holderOffset);
+    field(Field::Watch, facts.watch);
+    field(Field::Cause, facts.cause);
+    field(Field::Region, facts.region);
+    field(Field::Access, facts.access);
+    field(Field::SeenBy, facts.seenBy);
+    field(Field::Variable, facts.variable);
+    field(Field::SiteAlsoMatches, facts.siteAlsoMatches);
+    field(Field::Drawing, facts.drawing);
   }
 };
 
@@ -127,11 +149,15 @@ struct Finding {
   /// Shown by an earlier call of `explain` for the same process.
   bool shown = false;
   bool indirect = false;
+ /// This indirect leak is in a ring of pointers with its owner.
+ bool pointsBack = false;
   uint64_t count = 1, blocks = 0, bytes = 0;
   std::array<std::optional<Event>, roles.size()> events;
   Facts facts;
   /// Where an invalidly released pointer lies.
   llvm::StringRef module, symbol;
+  /// The global that keeps a stale pointer.
+  llvm::StringRef holderModule, holderSymbol;
   /// The command that names the writer of damaged guard bytes.
   llvm::StringRef watchCommand;
   /// The findings that this leak follows from, as indexes into the same list: leaks whose blocks
@@ -139,16 +165,30 @@ struct Finding {
   std::vector<unsigned> owners;
   /// The first member of this leak's ownership cycle.
   std::optional<unsigned> cycle;
-  std::vector<llvm::StringRef> commands;
+  /// The finding of which this one is probably a consequence.
+  std::optional<unsigned> follows;
+  /// It is shown under the finding that it follows, and does not count by itself.
+  bool isFolded = false;
+  /// For a leak that has grown, its blocks in the baseline.
+  uint64_t baselineBlocks = 0;
+  std::vector<llvm::StringRef> commands, tests;
   std::string message, fingerprint;
   /// How to mend the source, where that is certain and an output asks for it.
   std::optional<Fix> fix;
 
   bool countsBlocks() const { return kind == Kind::Leak || kind == Kind::Reachable; }
   bool isAccess() const {
-    return kind == Kind::Overrun || kind == Kind::Underrun || kind == Kind::UseAfterFree;
+    return kind == Kind::Overrun || kind == Kind::Underrun || kind == Kind::UseAfterFree ||
+           kind == Kind::UseAfterScope || kind == Kind::UseAfterPoison || kind == Kind::Overlap;
+  }
+  /// Whether it is an access to a local or a global.
+  bool isOfVariable() const {
+    return isAccess() && !events[Allocated] && facts.region && facts.region != Region::Heap &&
+           facts.region != Region::Mapping && facts.region != Region::Unmapped;
   }
   bool fails() const { return status == Status::New && kind != Kind::Reachable; }
+  /// An absent event reads as an empty one.
+  const Event &event(Role role) const;
   /// The event that is at fault, or else the best known. Null if there is none.
   const Event *mainEvent() const;
   const Frame *place() const;
@@ -158,6 +198,19 @@ struct Finding {
 void relink(std::vector<Finding> &findings, const std::vector<unsigned> &newIndex);
 /// Moves `more` to the end of `findings`, keeping its links.
 void append(std::vector<Finding> &findings, std::vector<Finding> more);
+
+/// The signal that ended a process. It is no finding: a death test crashes on purpose.
+struct Crash {
+  unsigned signal = 0;
+  /// In hexadecimal; empty if the signal has none.
+  llvm::StringRef address;
+  std::optional<Cause> cause;
+  bool stackOverflow = false;
+  Event event;
+  llvm::StringRef command;
+  /// How many processes crashed so.
+  uint64_t count = 1;
+};
 
 /// One command under the gate.
 struct Run {
@@ -177,9 +230,6 @@ struct SuppressionUse {
   uint64_t findings = 0;
 };
 
-inline constexpr int findingsStatus = 23;
-inline constexpr int noVerdictStatus = 125;
-
 /// What the gate makes of the runs and the findings.
 struct Verdict {
   int status = 0;
@@ -195,6 +245,7 @@ struct Report {
   std::string root;
   std::vector<Run> runs;
   std::vector<Finding> findings;
+  std::vector<Crash> crashes;
   std::vector<SuppressionUse> suppressions;
   bool hasBaseline = false;
   /// Baseline entries that no longer occur.

@@ -5,8 +5,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
 
-#include <map>
-
 using llvm::StringRef;
 using llvm::sys::path::filename;
 
@@ -134,12 +132,14 @@ void inferType(Event &event) {
         startsWithAny(name,
                       {"std::__new_allocator<", "__gnu_cxx::new_allocator<", "std::allocator<"}))
       type = firstTemplateArgument(name);
-    // The outermost public name is the one that the user wrote.
+    // The innermost container holds the block, and may itself be an element of others.
     for (StringRef known :
          {"std::string", "std::wstring", "std::vector", "std::deque", "std::list",
           "std::forward_list", "std::map", "std::multimap", "std::set", "std::multiset",
           "std::unordered_map", "std::unordered_set", "std::make_shared", "std::allocate_shared"})
-      if (StringRef rest = name; rest.consume_front(known) && startsWithAny(rest, {"<", "::"}))
+      if (StringRef rest = name; (container.empty() || (container == "std::allocate_shared" &&
+                                                        known == "std::make_shared")) &&
+                                 rest.consume_front(known) && startsWithAny(rest, {"<", "::"}))
         container = known;
   }
   if (type.empty() && container == "std::string")
@@ -153,36 +153,6 @@ void inferType(Event &event) {
     type = firstTemplateArgument(type);
   event.type = intern(type);
   event.container = container.empty() ? "std::allocator" : container;
-}
-
-void dissolveContainerCycles(std::vector<Finding> &findings) {
-  const auto containerOf = [&](unsigned index) {
-    const std::optional<Event> &made = findings[index].events[Allocated];
-    return made ? made->container : "";
-  };
-  const auto isNode = [&](unsigned index) {
-    const StringRef container = containerOf(index);
-    return container.ends_with("map") || container.ends_with("set") || container == "std::list";
-  };
-  std::map<unsigned, std::vector<unsigned>> cycles;
-  for (auto [index, finding] : llvm::enumerate(findings))
-    if (finding.cycle)
-      cycles[*finding.cycle].push_back(index);
-  for (auto &[first, members] : cycles) {
-    const auto nodes = std::stable_partition(members.begin(), members.end(), std::not_fn(isNode));
-    const unsigned owner = members.front();
-    if (nodes == members.end() || nodes > members.begin() + 1 ||
-        containerOf(owner).ends_with("_shared"))
-      continue;
-    for (unsigned index : members) {
-      Finding &member = findings[index];
-      member.cycle.reset();
-      if (index != owner) {
-        member.indirect = true;
-        member.owners = {owner};
-      }
-    }
-  }
 }
 
 } // namespace heapwarden::report

@@ -21,8 +21,4 @@ void anchorAtSite(Event &event, Frame site);
 /// Gives a block from `std::allocator` its type and container.
 void inferType(Event &event);
 
-/// The nodes of a standard map or list point back to it. That is no cycle of ownership, so this
-/// makes them indirect leaks of their container.
-void dissolveContainerCycles(std::vector<Finding> &findings);
-
 } // namespace heapwarden::report

@@ -148,7 +148,7 @@ StringRef findStem(StringRef name) {
   const StringRef last = splitName(name).last;
   // Each compiler has its own names for lambdas and unnamed classes.
   const bool isUnnamed = !last.empty() && (opens(last[0]) || last[0] == '$' || last[0] == '\'');
-  return isUnnamed ? "(unnamed)" : last;
+  return isUnnamed ? StringRef(unnamed) : last;
 }
 
 using Memo = llvm::DenseMap<StringRef, StringRef>;

@@ -19,6 +19,9 @@ llvm::StringRef qualifiedName(llvm::StringRef function);
 /// The stem of the functions that compilers make to initialize globals.
 inline constexpr llvm::StringLiteral staticInitializer = "(static initializer)";
 
+/// The stem of lambdas and of classes without a name.
+inline constexpr llvm::StringLiteral unnamed = "(unnamed)";
+
 /// What every spelling of a type or function shares: its last name, without template arguments.
 llvm::StringRef stem(llvm::StringRef name);
 

@@ -18,6 +18,9 @@ struct EventRecord {
   std::vector<std::pair<uint64_t, uint64_t>> frames;
   llvm::StringRef site;
   bool inSystemHeader = false;
+  /// The id of the event that started its thread.
+  uint64_t started = 0;
+  llvm::StringRef test;
 };
 
 struct FindingRecord {
@@ -26,10 +29,18 @@ struct FindingRecord {
   Finding finding;
   /// Ids; 0 for none.
   std::array<uint64_t, roles.size()> events = {};
-  uint64_t module = 0;
+  uint64_t module = 0, holderModule = 0;
+  llvm::StringRef variableFile;
+  unsigned variableLine = 0;
 };
 
-enum class ProcessState : uint8_t { Running, Checked, Exec, Crashed, Lost };
+struct CrashRecord {
+  /// Without its event.
+  Crash crash;
+  uint64_t event = 0;
+};
+
+using protocol::ProcessState;
 
 struct Records {
   ProcessState state = ProcessState::Lost;
@@ -39,6 +50,7 @@ struct Records {
   std::map<uint64_t, ModuleRecord> modules;
   std::map<uint64_t, EventRecord> events;
   std::vector<FindingRecord> findings;
+  std::optional<CrashRecord> crash;
   /// "LINE: why" for the first line that could not be read. The other lines still count.
   std::string damage;
 };

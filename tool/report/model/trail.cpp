@@ -25,7 +25,7 @@ Trail trailOf(const Finding &finding, Role role) {
   const std::optional<Event> &event = finding.events[role];
   const bool isIncidental =
       role == Released && (finding.kind == Kind::Overrun || finding.kind == Kind::Underrun);
-  if (!event || isIncidental)
+  if (!event || isIncidental || !llvm::is_contained(faultRoles, role))
     return {};
   const bool allSystem =
       llvm::all_of(event->stack, [](const Frame &frame) { return frame.origin == Origin::System; });

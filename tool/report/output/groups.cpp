@@ -5,6 +5,7 @@
 #include "tool/support/plain_text.h"
 
 #include "llvm/ADT/Hashing.h"
+#include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -15,32 +16,82 @@
 namespace heapwarden::report {
 namespace {
 
-uint64_t siteKey(const Finding &finding) {
-  uint64_t key = llvm::hash_combine(finding.kind, finding.status, finding.indirect,
-                                    finding.owners.empty(), finding.cycle.has_value());
-  // Two errors at one site may still differ in what they say.
-  if (!finding.countsBlocks())
-    key = llvm::hash_combine(key, finding.message);
-  for (const std::optional<Event> &event : finding.events)
-    if (const Frame *place = event ? event->place() : nullptr)
-      key = llvm::hash_combine(key, locationKey(*place), event->form, event->type);
-  return key;
+constexpr size_t maxTestsNamed = 5;
+
+uint64_t placeKey(const Event &event) {
+  return event.place() ? llvm::hash_combine(locationKey(*event.place()), event.form)
+                       : llvm::hash_code(0);
+}
+
+/// Findings that share any of their keys have one cause.
+llvm::SmallVector<uint64_t, 2> causeKeys(const Finding &finding) {
+  const Event &made = finding.event(Allocated), &released = finding.event(Released);
+  const uint64_t kind = llvm::hash_combine(finding.kind, finding.status, finding.isFolded);
+  if (finding.countsBlocks())
+    return {llvm::hash_combine(kind, finding.indirect, finding.owners.empty(),
+                               finding.cycle.has_value(), finding.shown, placeKey(made),
+                               made.type)};
+  if (!finding.isAccess()) {
+    const uint64_t release =
+        llvm::hash_combine(kind, placeKey(released), released.type, finding.facts.cause, made.form);
+    // A line that releases in the wrong form is wrong whichever blocks come to it.
+    if (released.direct &&
+        (finding.kind == Kind::MismatchedDealloc || finding.kind == Kind::WrongTypeDelete))
+      return {release};
+    return {llvm::hash_combine(release, placeKey(made), made.type,
+                               placeKey(finding.event(FirstReleased)), finding.facts.region,
+                               finding.symbol)};
+  }
+  const uint64_t object = llvm::hash_combine(
+      kind, placeKey(made), made.type, finding.facts.variable, placeKey(finding.event(Declared)),
+      finding.kind == Kind::UseAfterFree ? placeKey(released) : 0);
+  llvm::SmallVector<uint64_t, 2> keys = {
+      llvm::hash_combine(object, placeKey(finding.event(Accessed)))};
+  if (finding.kind != Kind::Overlap && (finding.events[Allocated] || finding.events[Declared])) {
+    uint64_t block = llvm::hash_combine(object, finding.bytes);
+    for (const Frame *frame : trailOf(finding, Allocated))
+      block = llvm::hash_combine(block, locationKey(*frame));
+    keys.push_back(block);
+  }
+  return keys;
+}
+
+/// Greater for a path that says more: the faulting line, a whole stack, a write, the most bytes.
+auto worthOf(const Finding *path) {
+  return std::tuple(path->shown, path->events[Accessed].has_value(), !path->event(Allocated).cut,
+                    path->facts.access == Access::Write && path->kind != Kind::UseAfterFree,
+                    path->countsBlocks() ? path->bytes : 0);
 }
 
 void addUp(Group &group) {
+  const auto best = std::ranges::max_element(group.paths, {}, worthOf);
+  std::rotate(group.paths.begin(), best, best + 1);
   Finding &total = group.total = *group.paths.front();
   if (group.paths.size() == 1)
     return;
-  llvm::SetVector<llvm::StringRef> commands(total.commands.begin(), total.commands.end());
+  llvm::SetVector<llvm::StringRef> commands(total.commands.begin(), total.commands.end()),
+      tests(total.tests.begin(), total.tests.end());
+  const auto before = [](const Finding &leak) {
+    return leak.baselineBlocks            ? leak.baselineBlocks
+           : leak.status == Status::Known ? leak.blocks
+                                          : 0;
+  };
+  uint64_t baselineBlocks = before(total);
+  bool hasGrown = total.baselineBlocks;
   for (const Finding *path : llvm::drop_begin(group.paths)) {
     total.count = llvm::SaturatingAdd(total.count, path->count);
     commands.insert(path->commands.begin(), path->commands.end());
+    tests.insert(path->tests.begin(), path->tests.end());
     if (total.countsBlocks()) {
       total.blocks = llvm::SaturatingAdd(total.blocks, path->blocks);
       total.bytes = llvm::SaturatingAdd(total.bytes, path->bytes);
+      baselineBlocks = llvm::SaturatingAdd(baselineBlocks, before(*path));
+      hasGrown |= path->baselineBlocks != 0;
     }
   }
   total.commands.assign(commands.begin(), commands.end());
+  total.tests.assign(tests.begin(), tests.end());
+  total.baselineBlocks = hasGrown ? baselineBlocks : 0;
   if (total.countsBlocks())
     total.message = messageOf(total);
 }
@@ -63,7 +114,8 @@ std::vector<Group> nest(std::vector<Group> &groups, const std::vector<std::vecto
           if (!placed[member]) {
             placed[member] = true;
             reached.push_back(member);
-            root.ownedBytes = llvm::SaturatingAdd(root.ownedBytes, groups[member].total.bytes);
+            if (groups[member].total.countsBlocks())
+              root.ownedBytes = llvm::SaturatingAdd(root.ownedBytes, groups[member].total.bytes);
             root.owned.emplace_back(std::move(groups[member])).isOwned = true;
           }
     }
@@ -74,6 +126,13 @@ std::vector<Group> nest(std::vector<Group> &groups, const std::vector<std::vecto
 
 std::vector<std::string> Group::notes(llvm::StringRef folder) const {
   std::vector<std::string> notes = notesOf(total);
+  if (!total.tests.empty() && !isOwned) {
+    const llvm::ArrayRef named = llvm::ArrayRef(total.tests).take_front(maxTestsNamed);
+    const size_t others = total.tests.size() - named.size();
+    notes.insert(notes.begin(), (total.tests.size() == 1 ? "in the test " : "in the tests ") +
+                                    llvm::join(llvm::map_range(named, quoted), ", ") +
+                                    (others ? " and " + number(others) + " more" : ""));
+  }
   if (total.cycle && !isOwned) {
     std::vector<std::string> members;
     const auto add = [&](const Finding &member) {
@@ -97,30 +156,41 @@ std::vector<Group> groupFindings(const std::vector<Finding> &findings,
                                  llvm::function_ref<bool(const Finding &)> isWanted) {
   std::vector<Group> groups;
   std::vector<std::optional<unsigned>> groupOf(findings.size());
-  std::unordered_map<uint64_t, unsigned> bySite;
-  for (auto [finding, group] : llvm::zip(findings, groupOf)) {
+  llvm::IntEqClasses causes(findings.size());
+  std::unordered_map<uint64_t, unsigned> firstWithKey;
+  for (auto [index, finding] : llvm::enumerate(findings))
+    if (isWanted(finding))
+      for (uint64_t key : causeKeys(finding))
+        causes.join(index, firstWithKey.try_emplace(key, index).first->second);
+  for (auto [index, finding] : llvm::enumerate(findings)) {
     if (!isWanted(finding))
       continue;
-    const auto [entry, isNew] = bySite.try_emplace(siteKey(finding), groups.size());
-    if (isNew)
+    std::optional<unsigned> &group = groupOf[causes.findLeader(index)];
+    if (!group) {
+      group = groups.size();
       groups.emplace_back();
-    group = entry->second;
-    groups[entry->second].paths.push_back(&finding);
+    }
+    groups[*group].paths.push_back(&finding);
+    groupOf[index] = group;
   }
   llvm::for_each(groups, addUp);
 
   std::vector<std::vector<unsigned>> owned(groups.size());
   std::vector<bool> hasOwner(groups.size());
   for (unsigned index = 0; index < findings.size(); ++index) {
+    const Finding &finding = findings[index];
     const auto link = [&](unsigned owner) {
       const std::optional<unsigned> from = groupOf[owner], to = groupOf[index];
-      if (from && to && from != to && findings[owner].status == findings[index].status) {
+      if (from && to && from != to &&
+          (finding.isFolded || findings[owner].status == finding.status)) {
         owned[*from].push_back(*to);
         hasOwner[*to] = true;
       }
     };
-    llvm::for_each(findings[index].owners, link);
-    link(findings[index].cycle.value_or(index));
+    llvm::for_each(finding.owners, link);
+    link(finding.cycle.value_or(index));
+    if (finding.isFolded)
+      link(finding.follows.value_or(index));
   }
   std::vector<Group> roots = nest(groups, owned, hasOwner);
   const auto rank = [](const Group &group) {

@@ -1,4 +1,4 @@
-// Findings as people read them: by site and type, with owned leaks under their owner.
+// Findings as people read and count them: one for each cause, with its consequences under it.
 #pragma once
 
 #include "tool/report/model/finding.h"
@@ -7,12 +7,14 @@
 
 namespace heapwarden::report {
 
-/// Findings that differ only in their callers.
+/// Findings with one cause: they differ in their callers, their sizes, or the lines that touch one
+/// block.
 struct Group {
+  /// The most telling first.
   std::vector<const Finding *> paths;
-  /// The first path, with the counts and commands of all.
+  /// The first path, with the counts, commands and tests of all.
   Finding total;
-  /// Leaks that follow from this group, at any distance.
+  /// Leaks and errors that follow from this group, at any distance.
   std::vector<Group> owned;
   uint64_t ownedBytes = 0;
 

@@ -61,10 +61,10 @@ private:
   void writeHeader() {
     const int status = report.verdict.status;
     out << "<header><h1>heapwarden ";
-    element(status == 0 ? "span class=passed" : "span class=failed", status == 0 ? "passed"
-                                                                     : status == noVerdictStatus
-                                                                         ? "no verdict"
-                                                                         : "failed");
+    element(status == 0 ? "span class=passed" : "span class=failed",
+            status == 0                              ? "passed"
+            : status == protocol::statusForNoVerdict ? "no verdict"
+                                                     : "failed");
     out << "</h1>";
     element("p id=summary", report.verdict.summary);
     for (const Run &run : report.runs)
@@ -91,7 +91,7 @@ private:
     if (sites.empty())
       return;
     llvm::stable_sort(sites, [](Site a, Site b) { return a.leak->bytes > b.leak->bytes; });
-    out << "<h2>Leaked bytes by site</h2>\n<table id=sites>\n"
+    out << "<details><summary>Leaked bytes by site</summary>\n<table id=sites>\n"
            "<tr><th>Site<th>Type<th>Blocks<th>Bytes<th>\n";
     for (auto [leak, article] : ArrayRef(sites).take_front(maxSites)) {
       const Event made = leak->events[Allocated].value_or(Event());
@@ -107,34 +107,45 @@ private:
     if (sites.size() > maxSites)
       element("p",
               counted(sites.size() - maxSites, "smaller site") + " follow among the findings.");
+    out << "</details>\n";
   }
 
   void writeFilters() {
     if (groups.empty())
       return;
-    out << "<h2>Findings</h2>\n<form id=filters>"
-           "<input type=search aria-label=Search placeholder=\"File, function or type\">";
+    out << "<form id=filters><input type=search aria-label=Search placeholder=\"File, function, "
+           "type or test\">";
+    std::set<StringRef> tests;
+    for (const Group &group : groups)
+      tests.insert(group.total.tests.begin(), group.total.tests.end());
+    if (!tests.empty()) {
+      out << "<select aria-label=Test><option value=\"\">All tests</option>";
+      for (StringRef test : tests)
+        element("option value=\"" + markup(test) + '"', test);
+      out << "</select>";
+    }
     const auto writeBox = [&](StringRef group, StringRef value, auto isCounted) {
       if (const size_t count = llvm::count_if(groups, isCounted))
         out << "<label><input type=checkbox checked name=" << group << " value=" << value << "> "
             << value << " (" << number(count) << ")</label>";
     };
-    for (const KindInfo &kind : kinds)
-      writeBox("kind", kind.name,
-               [&](const Group &group) { return nameOf(group.total.kind) == kind.name; });
+    for (Kind kind : allKinds())
+      writeBox("kind", nameOf(kind), [&](const Group &group) { return group.total.kind == kind; });
     for (StringRef status : statusNames)
       writeBox("status", status,
                [&](const Group &group) { return statusName(group.total) == status; });
     out << "<output></output></form>\n";
   }
 
-  void writeEvent(const LabelledEvent &labelled) {
-    const Event &event = *labelled.event;
-    out << "<details><summary>";
+  void writeEvent(const Event &event, StringRef label, bool isOpen = false) {
+    out << (isOpen ? "<details open><summary>" : "<details><summary>");
     element("code", locationOf(*event.place(), report.root));
-    out << ' ' << markup(labelled.label) << "</summary><ol>";
+    out << ' ' << markup(label);
+    if (!event.source.empty())
+      element("pre data-line=" + std::to_string(event.place()->line), event.source);
+    out << "</summary><ol>";
     for (const Frame &frame : event.stack) {
-      out << (frame.origin == Origin::User ? "<li>" : "<li class=library>")
+      out << (frame.origin == Origin::User && !frame.isWrapper ? "<li>" : "<li class=library>")
           << markup(readable(frame.function)) << ' ';
       element("code", locationOf(frame, report.root));
     }
@@ -142,7 +153,8 @@ private:
         << "</ol></details>";
   }
 
-  void writeFinding(const Group &group) {
+  /// The first finding of the page shows its stack at once.
+  void writeFinding(const Group &group, bool isFirst = false) {
     const Finding &finding = group.total;
     out << "<h3>";
     element("span class=kind", nameOf(finding.kind));
@@ -153,17 +165,15 @@ private:
       element("p class=advice", advice);
     for (const std::string &note : group.notes(report.root))
       element("p", note);
-    for (const LabelledEvent &labelled : eventsOf(finding)) {
-      writeEvent(labelled);
-      if (!labelled.event->source.empty())
-        element("pre data-line=" + std::to_string(labelled.event->place()->line),
-                labelled.event->source);
-    }
+    for (const LabelledEvent &each : eventsOf(finding))
+      writeEvent(*each.event, each.label, isFirst && each.event == finding.mainEvent());
     if (group.paths.size() > 1) {
       out << "<details><summary>" << counted(group.paths.size(), "call path") << "</summary>";
-      for (const Finding *path : ArrayRef(group.paths).take_front(maxPaths))
-        for (const LabelledEvent &labelled : eventsOf(*path))
-          writeEvent(labelled);
+      for (const Finding *path : ArrayRef(group.paths).take_front(maxPaths)) {
+        element("h4", path->message);
+        for (const LabelledEvent &each : eventsOf(*path))
+          writeEvent(*each.event, each.label);
+      }
       if (group.paths.size() > maxPaths)
         element("p", "The JSON report has the others.");
       out << "</details>";
@@ -175,7 +185,9 @@ private:
   void writeArticle(size_t index, const Group &group) {
     out << "<article id=f" << index << " data-kind=" << nameOf(group.total.kind)
         << " data-status=" << statusName(group.total) << (index < pageSize ? ">" : " hidden>");
-    writeFinding(group);
+    writeFinding(group, index == 0);
+    for (StringRef test : group.total.tests)
+      element("data class=test hidden", test);
     for (StringRef command : group.total.commands)
       element("p class=command", command);
     for (const Group &owned : group.owned) {
@@ -187,6 +199,14 @@ private:
   }
 
   void writeLeftovers() {
+    if (!report.crashes.empty())
+      out << "<h2>Crashes</h2>\n";
+    for (const Crash &crash : report.crashes) {
+      element("h3", messageOf(crash));
+      if (!crash.event.stack.empty())
+        writeEvent(crash.event, "crashed here", /*isOpen=*/groups.empty());
+      element("p class=command", crash.command);
+    }
     if (!report.gone.empty())
       out << "<h2>Baseline entries that no longer occur</h2>\n";
     for (const Finding &entry : report.gone)

@@ -24,6 +24,14 @@ struct FieldWriter {
     if (value)
       json.attribute(name, value);
   }
+  template <protocol::Vocabulary T>
+  void operator()(llvm::StringRef name, std::optional<T> value) const {
+    if (value)
+      json.attribute(name, wordFor(*value));
+  }
+  template <class T> void operator()(Field name, const T &value) const {
+    (*this)(wordFor(name), value);
+  }
   void operator()(llvm::StringRef name, const Facts::Number &value) const {
     if (value)
       json.attribute(name, *value);

@@ -23,11 +23,13 @@ public:
     field("summary", report.verdict.summary);
     field("root", report.root);
     writeLines(json, "runs", report.runs, writeRun);
-    for (StringRef list : {"findings", "suppressed", "reachable"})
+    for (StringRef list : {"findings", "followers", "suppressed", "reachable"})
       writeLines(json, list,
                  llvm::make_filter_range(report.findings,
                                          [&](const Finding &each) { return listOf(each) == list; }),
                  [&](FieldWriter field, const Finding &each) { writeFinding(field, each); });
+    writeLines(json, "crashes", report.crashes,
+               [&](FieldWriter field, const Crash &crash) { writeCrash(field, crash); });
     writeLines(json, "gone", report.gone, [&](FieldWriter field, const Finding &entry) {
       writeHeading(field, entry);
       if (const Frame *place = entry.place())
@@ -45,6 +47,7 @@ private:
   static StringRef listOf(const Finding &finding) {
     return finding.kind == Kind::Reachable        ? "reachable"
            : finding.status == Status::Suppressed ? "suppressed"
+           : finding.isFolded                     ? "followers"
                                                   : "findings";
   }
 
@@ -74,6 +77,8 @@ private:
       field("address", frame.address);
     if (frame.origin != Origin::User)
       field("origin", frame.origin == Origin::System ? "system" : "library");
+    field("wrapper", frame.isWrapper);
+    field("stripped", frame.isStripped);
     field("statement", frame.statement);
   }
 
@@ -81,6 +86,7 @@ private:
     field("form", event.form);
     field("type", event.type);
     field("type_size", event.typeSize);
+    field("type_from_caller", event.typeFromCaller);
     field("container", event.container);
     field("has_destructor", event.hasDestructor);
     field("direct", event.direct);
@@ -94,8 +100,19 @@ private:
     });
   }
 
+  void writeCrash(FieldWriter field, const Crash &crash) const {
+    field("message", messageOf(crash));
+    field(Field::Signal, crash.signal);
+    field(Field::Address, crash.address);
+    field(Field::Cause, crash.cause);
+    field(Field::StackOverflow, crash.stackOverflow);
+    field("command", crash.command);
+    field("count", crash.count);
+    field.json.attributeObject("accessed", [&] { writeEvent(field, crash.event); });
+  }
+
   void writeLinks(FieldWriter field, const Finding &finding) const {
-    field("indirect", finding.indirect);
+    field("indirect", finding.indirect); field("points_back", finding.pointsBack);
     for (bool leaks : {true, false}) {
       llvm::json::Array ids;
       for (unsigned owner : finding.owners)
@@ -106,6 +123,8 @@ private:
     }
     if (finding.cycle)
       field("cycle", *finding.cycle + 1);
+    if (finding.follows)
+      field("follows", *finding.follows + 1);
   }
 
   void writeFinding(FieldWriter field, const Finding &finding) const {
@@ -121,11 +140,15 @@ private:
     Facts::visit(finding.facts, field);
     field("module", finding.module);
     field("symbol", finding.symbol);
+    field("holder_module", relativeTo(report.root, finding.holderModule));
+    field("holder_symbol", finding.holderSymbol);
+    field("baseline_blocks", finding.baselineBlocks);
     field("watch_command", finding.watchCommand);
+    field("tests", finding.tests);
     field("commands", finding.commands);
     for (Role role : roles)
       if (const std::optional<Event> &event = finding.events[role])
-        field.json.attributeObject(roleNames[role], [&] { writeEvent(field, *event); });
+        field.json.attributeObject(wordFor(roleFields[role]), [&] { writeEvent(field, *event); });
   }
 
   const Report &report;

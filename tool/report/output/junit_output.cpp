@@ -56,6 +56,12 @@ void writeJunit(const Report &report, llvm::raw_ostream &out) {
         << markup(llvm::join(doubts, "\n")) << "</error>";
   else
     out << "<system-out>" << markup(report.verdict.summary) << "</system-out>";
+  std::string crashes;
+  llvm::raw_string_ostream stream(crashes);
+  for (const Crash &crash : report.crashes)
+    TextPrinter(stream, report.root, /*colour=*/false).printCrash(crash);
+  if (!crashes.empty())
+    out << "\n      <system-err>" << markup(crashes) << "</system-err>";
   out << "\n    </testcase>\n";
   for (const Group &group : groups)
     writeCase(report, group, out);

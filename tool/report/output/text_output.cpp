@@ -16,7 +16,9 @@ using llvm::StringRef;
 namespace heapwarden::report {
 namespace {
 
-constexpr size_t maxPaths = 20;
+/// Beyond the first, how many lines and how many call paths of one cause are shown.
+constexpr size_t maxOtherLines = 10, maxOtherCallers = 2;
+constexpr size_t maxCrashes = 10;
 constexpr size_t maxCommands = 3;
 constexpr size_t maxNameLength = 100;
 constexpr llvm::StringLiteral bold = "1", red = "1;31", green = "1;32", cyan = "1;36", faint = "2";
@@ -63,6 +65,17 @@ std::string foldedFrames(ArrayRef<Frame> frames) {
   return frames.size() == 1 ? text : text + " (" + counted(frames.size(), "library frame") + ")";
 }
 
+/// A whole finding in one line.
+std::string lineOf(const Finding &finding, StringRef folder) {
+  const Frame *place = finding.place();
+  return (place ? locationOf(*place, folder) + ": " : "") + finding.message + " [" +
+         report::nameOf(finding.kind).str() + "]";
+}
+
+uint64_t lineKey(const Finding &finding) {
+  return finding.place() ? locationKey(*finding.place()) : 0;
+}
+
 } // namespace
 
 std::string TextPrinter::styled(StringRef style, StringRef text) const {
@@ -96,16 +109,17 @@ bool TextPrinter::printSource(const Event &event, StringRef advice) {
   if (!source.empty() && event.changedSinceBuild)
     line().indent(width) << " | " << styled(faint, "(the file is newer than the program)") << '\n';
   const StringRef code = StringRef(source).split("//").first.split("/*").first;
-  const StringRef word = event.form.take_until([](char c) { return c == '['; });
-  const std::optional<size_t> at = event.direct ? findOnce(code, word) : std::nullopt;
+  const bool isWrapped = event.place() != event.site();
+  const StringRef call = isWrapped ? stem(event.place()[-1].function) : event.form;
+  const StringRef word = call.take_until([](char c) { return c == '['; });
+  const std::optional<size_t> at = event.direct || isWrapped ? findOnce(code, word) : std::nullopt;
   if (!at)
     return false;
   line().indent(width) << " | ";
   llvm::ListSeparator tab("\t");
   for (StringRef part : llvm::split(StringRef(source).take_front(*at), '\t'))
     (out << tab).indent(std::max(llvm::sys::locale::columnWidth(part), 0));
-  const size_t length =
-      StringRef(source).substr(*at).starts_with(event.form) ? event.form.size() : word.size();
+  const size_t length = StringRef(source).substr(*at).starts_with(call) ? call.size() : word.size();
   out << styled(green,
                 "^" + std::string(length - 1, '~') + (advice.empty() ? "" : " ") + advice.str())
       << '\n';
@@ -121,10 +135,16 @@ void TextPrinter::printStack(const Event &event, bool withPlace) {
            << printable(locationOf(frame, folder)) << ")" << suffix << '\n';
   };
   const ArrayRef<Frame> inner(event.stack.data(), place);
-  const bool addsNothing = inner.empty() || stem(inner.back().function).ltrim('_') == event.form;
+  std::string through;
+  if (const Frame *site = event.site(); site != place)
+    for (const Frame &wrapper : llvm::reverse(ArrayRef(site, place)))
+      through +=
+          ", through " + shortName(wrapper.function) + " (" + locationOf(wrapper, folder) + ")";
+  else if (!inner.empty() && stem(inner.back().function).ltrim('_') != event.form)
+    through = ", through " + foldedFrames(inner);
   if (withPlace && (!place->function.empty() || !inner.empty()))
     line() << "    in " << printable(nameOf(*place))
-           << (addsNothing ? "" : styled(faint, ", through " + foldedFrames(inner))) << '\n';
+           << (through.empty() ? "" : styled(faint, through)) << '\n';
   for (ArrayRef<Frame> rest = ArrayRef(event.stack).drop_front(inner.size() + 1); !rest.empty();) {
     const Frame &frame = rest.front();
     const ArrayRef<Frame> run = rest.take_while([&](const Frame &other) {
@@ -140,21 +160,38 @@ void TextPrinter::printStack(const Event &event, bool withPlace) {
     line() << styled(faint, "    (outer frames were not recorded)") << '\n';
 }
 
-void TextPrinter::printOtherPaths(const Group &group) {
-  for (const Finding *path : ArrayRef(group.paths).take_front(maxPaths).drop_front()) {
-    const std::vector<LabelledEvent> events = eventsOf(*path), first = eventsOf(*group.paths[0]);
-    const auto sameFrame = [](const Frame &a, const Frame &b) {
-      return locationKey(a) == locationKey(b);
-    };
-    for (auto [event, firstEvent] : llvm::zip(events, first))
-      if (!std::ranges::equal(event.event->stack, firstEvent.event->stack, sameFrame)) {
-        printHeading(event.event->place(), "note", "also " + event.label + ", on this path");
-        printStack(*event.event, /*withPlace=*/false);
-      }
+void TextPrinter::printOtherLine(const Finding &path) {
+  printHeading(path.place(), "note", "also " + path.message);
+  if (const Event *event = path.mainEvent()) {
+    printSource(*event, "");
+    printStack(*event, /*withPlace=*/true);
   }
-  if (group.paths.size() > maxPaths)
-    printHeading(nullptr, "note",
-                 "--json lists " + counted(group.paths.size() - maxPaths, "more path"));
+}
+
+void TextPrinter::printOtherCallers(const Finding &path, const Finding &first) {
+  for (const LabelledEvent &each : eventsOf(path))
+    if (!std::ranges::equal(each.event->stack, first.event(each.role).stack, {}, locationKey,
+                            locationKey)) {
+      printHeading(each.event->place(), "note", "also " + each.label + ", on this path");
+      printStack(*each.event, /*withPlace=*/false);
+    }
+}
+
+void TextPrinter::printOtherPaths(const Group &group) {
+  const Finding &first = *group.paths.front();
+  std::set<uint64_t> lines = {lineKey(first)};
+  size_t callers = 0, omitted = 0;
+  for (const Finding *path : llvm::drop_begin(group.paths)) {
+    const bool isNewLine = lines.insert(lineKey(*path)).second;
+    if (isNewLine && lines.size() <= maxOtherLines + 1)
+      printOtherLine(*path);
+    else if (!isNewLine && ++callers <= maxOtherCallers)
+      printOtherCallers(*path, first);
+    else
+      ++omitted;
+  }
+  if (omitted)
+    printHeading(nullptr, "note", "--json lists " + counted(omitted, "more path"));
 }
 
 void TextPrinter::printFinding(const Group &group) {
@@ -195,13 +232,47 @@ void TextPrinter::printGroup(const Group &group, bool withCommands) {
   out << '\n';
 }
 
-void TextPrinter::printFilters(const Report &report) {
-  for (const Finding &entry : report.gone) {
-    const Frame *place = entry.place();
-    printMessage("note", "baseline entry no longer occurs: " +
-                             (place ? locationOf(*place, folder) + ": " : "") + entry.message +
-                             " [" + nameOf(entry.kind).str() + "]");
+void TextPrinter::printUnshown(const Group &group) {
+  if (!group.total.shown)
+    return printGroup(group, /*withCommands=*/false);
+  std::set<uint64_t> lines;
+  for (const Finding *path : group.paths)
+    if (path->shown)
+      lines.insert(lineKey(*path));
+  const uint64_t start = out.tell();
+  for (const Finding *path : group.paths)
+    if (lines.size() <= maxOtherLines && lines.insert(lineKey(*path)).second)
+      printOtherLine(*path);
+  for (const Group &owned : group.owned)
+    if (!owned.total.shown)
+      printFinding(owned);
+  if (out.tell() != start)
+    out << '\n';
+}
+
+void TextPrinter::printCrash(const Crash &crash) {
+  if (crash.event.stack.empty()) {
+    printMessage("note", messageOf(crash));
+  } else {
+    printHeading(crash.event.place(), "note", messageOf(crash));
+    printSource(crash.event, "");
+    printStack(crash.event, /*withPlace=*/true);
   }
+  if (!crash.command.empty())
+    printHeading(
+        nullptr, "note",
+        "seen in " + crash.command.str() +
+            (crash.count > 1 ? "; " + counted(crash.count, "process") + " crashed here" : ""));
+  out << '\n';
+}
+
+void TextPrinter::printFilters(const Report &report) {
+  for (const Finding &leak : report.findings)
+    if (leak.baselineBlocks && leak.status == Status::Known)
+      printMessage("note", "known leak has grown from " + counted(leak.baselineBlocks, "block") +
+                               ": " + lineOf(leak, folder));
+  for (const Finding &entry : report.gone)
+    printMessage("note", "baseline entry no longer occurs: " + lineOf(entry, folder));
   for (const SuppressionUse &use : report.suppressions)
     printMessage(
         "note", use.place + ": suppression " + quoted(use.text) +
@@ -212,9 +283,14 @@ void TextPrinter::printReport(const Report &report) {
   const auto isNew = [](const Finding &finding) { return finding.status == Status::New; };
   for (const Group &group : groupFindings(report.findings, isNew))
     printGroup(group, /*withCommands=*/true);
+  for (const Crash &crash : ArrayRef(report.crashes).take_front(maxCrashes))
+    printCrash(crash);
+  if (report.crashes.size() > maxCrashes)
+    printMessage("note", "--json lists the crashes at " +
+                             counted(report.crashes.size() - maxCrashes, "more line"));
   printFilters(report);
   for (const std::string &doubt : report.verdict.doubts)
-    printMessage(report.verdict.status == noVerdictStatus ? "error" : "note", doubt);
+    printMessage(report.verdict.status == protocol::statusForNoVerdict ? "error" : "note", doubt);
   printSummary(report.verdict.summary);
 }
 

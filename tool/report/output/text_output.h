@@ -14,11 +14,14 @@ public:
       : out(out), folder(folder), colour(colour) {}
 
   void printGroup(const Group &group, bool withCommands);
-  /// The new findings, what the filters did, and the summary line.
+  /// What an earlier call of `explain` has not printed of it.
+  void printUnshown(const Group &group);
+  void printCrash(const Crash &crash);
+  /// The new findings, the crashes, what the filters did, and the summary line.
   void printReport(const Report &report);
   /// "heapwarden: SEVERITY: text".
   void printMessage(llvm::StringRef severity, llvm::StringRef text);
-  /// Baseline entries that are gone, and the uses of suppressions.
+  /// Baseline entries that are gone or have grown, and the uses of suppressions.
   void printFilters(const Report &report);
   void printSummary(llvm::StringRef text);
 
@@ -29,6 +32,8 @@ private:
   bool printSource(const Event &event, llvm::StringRef advice);
   void printStack(const Event &event, bool withPlace);
   void printOtherPaths(const Group &group);
+  void printOtherLine(const Finding &path);
+  void printOtherCallers(const Finding &path, const Finding &first);
 
   std::string styled(llvm::StringRef style, llvm::StringRef text) const;
   llvm::raw_ostream &line() { return out.indent(indent); }

@@ -7,6 +7,8 @@ namespace heapwarden::report {
 
 /// One sentence, cause first.
 std::string messageOf(const Finding &finding);
+std::string messageOf(const Crash &crash);
+llvm::StringRef descriptionOf(Kind kind);
 /// What to write instead, in a few words; empty where that is not plain.
 std::string adviceOf(const Finding &finding);
 /// Consequences and further facts, a sentence each.
@@ -15,6 +17,7 @@ std::vector<std::string> notesOf(const Finding &finding);
 struct LabelledEvent {
   /// "allocated here, 328 bytes".
   std::string label;
+  Role role;
   const Event *event;
 };
 /// The events that have a stack, the main one first.

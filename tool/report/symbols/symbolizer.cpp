@@ -1,8 +1,10 @@
 #include "tool/report/symbols/symbolizer.h"
 
+#include "tool/report/model/cycles.h"
 #include "tool/report/model/frames.h"
 #include "tool/report/model/names.h"
 #include "tool/report/model/source_file.h"
+#include "tool/report/symbols/conversions.h"
 #include "tool/report/symbols/tail_calls.h"
 #include "tool/support/files.h"
 
@@ -57,6 +59,7 @@ public:
       frame.module = record.path;
       frame.address = address;
       frame.origin = originOf(frame);
+      frame.isStripped = module.isStripped && frame.line == 0;
     }
     return frames;
   }
@@ -71,19 +74,28 @@ public:
     return entry->second;
   }
 
-  StringRef variableAt(const ModuleRecord &record, uint64_t address) {
+  /// The name of the global at an address, and the offset in it.
+  std::pair<StringRef, int64_t> variableAt(const ModuleRecord &record, uint64_t address) {
     if (!open(record).tailCalls)
-      return "";
+      return {};
     const std::optional<llvm::DIGlobal> global = llvm::expectedToOptional(
         symbolizer.symbolizeData(record.path.str(), {address, undefinedSection}));
-    return global && address - global->Start < global->Size ? intern(demangled(known(global->Name)))
-                                                            : "";
+    if (!global || address - global->Start >= global->Size)
+      return {};
+    return {intern(demangled(known(global->Name))), address - global->Start};
+  }
+
+  Conversion conversionAt(const Frame &frame) {
+    Module *module = current.lookup(frame.module);
+    if (module && !module->conversions)
+      module->conversions.emplace(*module->file.getBinary());
+    return module ? module->conversions->at(frame) : Conversion();
   }
 
   /// Whether a source file is newer than the module that it went into, where that is known.
   bool isNewer(const SourceFile &source, StringRef module) const {
-    const auto found = buildTimes.find(module);
-    return found != buildTimes.end() && source.modified() > found->second;
+    const Module *found = current.lookup(module);
+    return found && source.modified() > found->built;
   }
 
   uint32_t statementAt(const Frame &frame) {
@@ -116,6 +128,9 @@ private:
     llvm::object::OwningBinary<llvm::object::ObjectFile> file;
     /// Present only if the file is still the one that ran.
     std::optional<TailCalls> tailCalls;
+    std::optional<Conversions> conversions;
+    llvm::sys::TimePoint<> built;
+    bool isStripped = false;
     std::map<std::pair<uint64_t, StringRef>, llvm::SmallVector<uint64_t, 2>> jumps;
     std::unordered_map<uint64_t, std::vector<Frame>> frames;
   };
@@ -131,7 +146,9 @@ private:
                                                llvm::object::getBuildID(file->getBinary()))))) {
       module.file = std::move(*file);
       module.tailCalls.emplace(*module.file.getBinary());
-      buildTimes[record.path] = status.getLastModificationTime();
+      module.built = status.getLastModificationTime();
+      module.isStripped = module.file.getBinary()->symbols().empty();
+      current[record.path] = &module;
     }
     return module;
   }
@@ -155,7 +172,8 @@ private:
   /// It asks no debuginfod server unless it is given a fetcher that does.
   llvm::symbolize::LLVMSymbolizer symbolizer{symbolizerOptions()};
   std::map<std::pair<StringRef, StringRef>, Module> modules;
-  llvm::DenseMap<StringRef, llvm::sys::TimePoint<>> buildTimes;
+  /// The modules whose files are still the ones that ran.
+  llvm::DenseMap<StringRef, Module *> current;
   llvm::DenseMap<std::pair<StringRef, StringRef>, StringRef> realPaths;
   llvm::DenseMap<std::tuple<StringRef, StringRef, unsigned>, uint32_t> statements;
 };
@@ -184,14 +202,15 @@ static auto withoutStartUp(const EventRecord &record, const Records &records) {
   return frames;
 }
 
-Event Symbolizer::symbolize(const EventRecord &record, const Records &records, Role role) {
+Event Symbolizer::symbolize(uint64_t id, const Records &records, Role role) {
+  const EventRecord &record = records.events.at(id);
   Event event = record.event;
   event.type = readable(event.type);
   const auto frames = withoutStartUp(record, records);
   // A rewritten site makes no tail call into the runtime, and an access is no call.
   StringRef arrivedIn = record.site.empty() && role != Accessed ? functionOf(event) : "";
-  for (auto [id, address] : frames) {
-    const ModuleRecord module = moduleOf(records, id);
+  for (auto [moduleId, address] : frames) {
+    const ModuleRecord module = moduleOf(records, moduleId);
     const auto addFramesAt = [&](uint64_t at) {
       const std::vector<Frame> &found = modules->framesAt(module, at);
       llvm::copy_if(found, std::back_inserter(event.stack), std::not_fn(isOurs));
@@ -213,6 +232,23 @@ Event Symbolizer::symbolize(const EventRecord &record, const Records &records, R
   for (Frame &frame : event.stack)
     if (frame.origin == Origin::User)
       frame.statement = modules->statementAt(frame);
+  return event;
+}
+
+void Symbolizer::findCaller(Event &event, Role role) {
+  wrappers.mark(event, role);
+  if (role != Allocated)
+    return;
+  for (size_t at = 0; at + 1 < event.stack.size() && event.type.empty(); ++at)
+    if (event.stack[at].isWrapper) {
+      const Conversion conversion = modules->conversionAt(event.stack[at + 1]);
+      event.type = conversion.type;
+      event.typeSize = conversion.size;
+      event.typeFromCaller = !conversion.type.empty();
+    }
+}
+
+void Symbolizer::addSource(Event &event) {
   if (const Frame *place = event.place(); place && place->origin == Origin::User)
     if (const SourceFile *source = SourceFile::open(place->file)) {
       StringRef line = source->line(place->line).take_front(maxSourceLineBytes).rtrim();
@@ -221,7 +257,40 @@ Event Symbolizer::symbolize(const EventRecord &record, const Records &records, R
       event.fileDigest = source->digest();
       event.changedSinceBuild = modules->isNewer(*source, place->module);
     }
-  return event;
+}
+
+void Symbolizer::describeVariables(const FindingRecord &record, const Records &records,
+                                   Finding &finding) {
+  Facts &facts = finding.facts;
+  if (record.module) {
+    const ModuleRecord module = moduleOf(records, record.module);
+    finding.module = module.path;
+    if (facts.offset && !finding.isAccess())
+      finding.symbol = modules->variableAt(module, *facts.offset).first;
+  }
+  if (record.holderModule && facts.holderOffset) {
+    const ModuleRecord module = moduleOf(records, record.holderModule);
+    finding.holderModule = module.path;
+    std::tie(finding.holderSymbol, facts.holderOffset) =
+        modules->variableAt(module, *facts.holderOffset);
+  }
+  facts.variable = readable(demangled(facts.variable));
+
+  std::optional<Event> &declared = finding.events[Declared];
+  Frame frame = declared && !declared->stack.empty() ? declared->stack.back() : Frame();
+  const StringRef file = record.variableFile.empty()
+                             ? frame.file
+                             : modules->realPath(records.cwd, record.variableFile);
+  // A local of an inlined function has a line, but not the file that the line is in.
+  const SourceFile *source = SourceFile::open(file);
+  if (record.variableLine && (!record.variableFile.empty() || !source ||
+                              source->line(record.variableLine).contains(facts.variable))) {
+    frame.file = file;
+    frame.line = record.variableLine;
+    frame.origin = originOf(frame);
+  }
+  if (declared || !frame.file.empty())
+    declared.emplace().stack = {frame};
 }
 
 std::vector<Finding> Symbolizer::findingsOf(const Records &records) {
@@ -231,18 +300,39 @@ std::vector<Finding> Symbolizer::findingsOf(const Records &records) {
     Finding &finding = findings.emplace_back(record.finding);
     for (Role role : roles)
       if (record.events[role])
-        finding.events[role] = symbolize(records.events.at(record.events[role]), records, role);
+        finding.events[role] = symbolize(record.events[role], records, role);
+    for (Role role : faultRoles)
+      if (finding.mainEvent() == &finding.event(role))
+        if (const uint64_t id = records.events.at(record.events[role]).started;
+            records.events.contains(id))
+          finding.events[Started] = symbolize(id, records, Started);
     if (finding.facts.thread == records.pid)
       finding.facts.thread = 0;
-    if (record.module) {
-      const ModuleRecord module = moduleOf(records, record.module);
-      finding.module = module.path;
-      if (finding.facts.offset)
-        finding.symbol = modules->variableAt(module, *finding.facts.offset);
-    }
+    describeVariables(record, records, finding);
+    // A release in the wrong form is the fault of the line that makes it, even in a wrapper.
+    const bool isWrongForm =
+        finding.kind == Kind::MismatchedDealloc || finding.kind == Kind::WrongTypeDelete;
+    for (Role role : roles)
+      if (std::optional<Event> &event = finding.events[role]) {
+        if (role == Allocated || role == Holder)
+          findCaller(*event, Allocated);
+        else if ((role == Released && !isWrongForm) || role == FirstReleased)
+          findCaller(*event, Released);
+        addSource(*event);
+      }
   }
-  dissolveContainerCycles(findings);
+  resolveBackPointers(findings);
   return findings;
+}
+
+std::optional<Crash> Symbolizer::crashOf(const Records &records) {
+  if (!records.crash)
+    return std::nullopt;
+  Crash crash = records.crash->crash;
+  if (records.events.contains(records.crash->event))
+    crash.event = symbolize(records.crash->event, records, Accessed);
+  addSource(crash.event);
+  return crash;
 }
 
 } // namespace heapwarden::report

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tool/report/model/records.h"
+#include "tool/report/symbols/wrappers.h"
 
 #include <memory>
 
@@ -15,12 +16,17 @@ public:
 
   /// One finding for each record, in order.
   std::vector<Finding> findingsOf(const Records &records);
+  std::optional<Crash> crashOf(const Records &records);
 
 private:
   class Modules;
-  Event symbolize(const EventRecord &record, const Records &records, Role role);
+  Event symbolize(uint64_t id, const Records &records, Role role);
+  void findCaller(Event &event, Role role);
+  void addSource(Event &event);
+  void describeVariables(const FindingRecord &record, const Records &records, Finding &finding);
 
   std::unique_ptr<Modules> modules;
+  Wrappers wrappers;
 };
 
 } // namespace heapwarden::report

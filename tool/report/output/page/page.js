@@ -8,11 +8,13 @@ let limit = pageSize;
 function show() {
   const words = form.querySelector("[type=search]").value.toLowerCase().split(/\s+/).filter(Boolean);
   const ticked = new Set([...form.querySelectorAll(":checked")].map((box) => box.value));
+  const test = form.querySelector("select")?.value;
   let matching = 0;
   for (const article of articles) {
     const matches =
       ticked.has(article.dataset.kind) &&
       ticked.has(article.dataset.status) &&
+      (!test || [...article.querySelectorAll(".test")].some((name) => name.textContent === test)) &&
       words.every((word) => article.textContent.toLowerCase().includes(word));
     article.hidden = !matches || ++matching > limit;
   }
