@@ -15,7 +15,7 @@ std::vector<std::string> commandLine(const Dialect &dialect, StringRef input) {
                                    "-cc1",
                                    "-triple=x86_64-pc-linux-gnu",
                                    "-fsyntax-only",
-                                   "-w",
+                                   "-Wno-everything",
                                    "-undef",
                                    "-nostdsysteminc",
                                    "-nobuiltininc",

@@ -34,6 +34,22 @@ constexpr StringRef floatShims = R"(
 #define _Float128 __float128
 )";
 
+// libstdc++ overloads and specializes for each of them, so in C++ they must be types of their own.
+constexpr StringRef floatClassShims = R"(
+template <class T, int> struct __hw_float {
+  __hw_float() = default;
+  constexpr __hw_float(T value) : value(value) {}
+  constexpr operator T() const { return value; }
+  T value;
+};
+typedef __hw_float<float, 0> _Float32;
+typedef __hw_float<double, 0> _Float64;
+typedef __hw_float<double, 1> _Float32x;
+typedef __hw_float<long double, 0> _Float64x;
+typedef __hw_float<__float128, 0> _Float128;
+#define __hw_b __bf16()
+)";
+
 // Stands for `Sequence<__integer_pack(n)...>`, whose arguments start with the integers' type or
 // not.
 constexpr StringRef integerPackShims = R"(
@@ -70,6 +86,9 @@ void dropFloatSuffix(const Tokens &tokens, TokenIndex number, std::string &copy)
   const StringRef literal = tokens.spelling(number);
   if (!literal.contains_insensitive(literal.starts_with_insensitive("0x") ? 'p' : '.'))
     return;
+  // This is how libstdc++ names the type.
+  if (literal == "0.0bf16" && tokens.isWord(number - 2, {"__decltype", "decltype"}))
+    return overwrite(copy, tokens.offset(number), tokens.endOffset(number), "__hw_b");
   for (const StringRef suffix : {"bf16", "f32", "f64", "f128", "f32x", "f64x"})
     if (literal.ends_with_insensitive(suffix))
       overwrite(copy, tokens.endOffset(number) - suffix.size(), tokens.endOffset(number));
@@ -94,13 +113,18 @@ void shimIntegerPack(const Tokens &tokens, TokenIndex builtin, std::string &copy
 std::string shimGcc(const Unit &unit, std::string &copy) {
   const Tokens &tokens = unit.tokens;
   std::string shims = builtinShims.str();
-  if (!tokens.text().contains("typedef float _Float32;"))
-    shims += floatShims;
+  const bool lacksFloats = !tokens.text().contains("typedef float _Float32;");
+  const bool floatsAreClasses = lacksFloats && unit.dialect.hasConstexpr();
+  if (lacksFloats)
+    shims += floatsAreClasses ? floatClassShims : floatShims;
   if (unit.dialect.hasConstexpr())
     shims += (integerPackShims + traitShims).str();
   for (TokenIndex index = 3; index < tokens.end(); ++index)
     if (tokens.is(index, tok::numeric_constant))
       dropFloatSuffix(tokens, index, copy);
+    else if (floatsAreClasses && tokens.isWord(index, {"_Complex", "__complex__"}) &&
+             tokens.spelling(index + 1).starts_with("_Float"))
+      overwrite(copy, tokens.offset(index), tokens.endOffset(index));
     else if (tokens.isWord(index, {"__integer_pack"}) && tokens.is(index + 1, tok::l_paren))
       shimIntegerPack(tokens, index, copy);
   return shims;
