@@ -55,6 +55,7 @@ constexpr int total() { std::array<int, 3> a{1, 2, 3}; std::vector<int> v(4, 1);
 static_assert(total() == 19 + 'x');
 template <class It> auto sum(It a, It b) { auto t = *a; while (++a != b) t += *a; return t; }
 template <class M> int keyed(M &m) { m["a"] = 1; return m["a"] + 1; }
+template <class M, class C> int named(M &m, C *name) { return m[name]; }
 template <class F> int callp(F f) { return (*f)(); }
 template <class... P> int all(P *...p) { return (p[0] + ...) + (... + *p); }
 template <class T> void flip(std::vector<T> &v) { v[0] = !v[1]; }
@@ -73,7 +74,7 @@ int main(int argc, char **) {
   Fin *f = new Fin[2]{{1}, {2}}; f[0] = f[1]; Fin &fr = f[0]; fr.v++; delete[] f;
   std::vector<int> v(4); std::list<int> l{1, 2}; std::map<std::string, int> m; std::vector<bool> vb(3); std::bitset<9> bs; bs[1] = vb[1];
   std::printf("%d %d %d %d %d %d\n", sum(v.data(), v.data() + 4), sum(l.begin(), l.end()), keyed(m), callp(&seven), callp(std::optional(&seven)), all(v.data(), &argc));
-  flip(vb); flip(v); int *ve = &v[0] + v.size(); ve[-1] = 1; v[std::size_t(grow(v))] = 1;
+  named(m, "b"); flip(vb); flip(v); int *ve = &v[0] + v.size(); ve[-1] = 1; v[std::size_t(grow(v))] = 1;
   for (auto &[k, val] : m) val += k[0];
   std::string s(40, 'x'); char nul = s[s.size()]; std::unique_ptr<int[]> up(new int[2]{}); up[1] = nul; (argc ? up[0] : v[0]) = 3; (argc ? up[0] : v[0])++;
   auto *at = new std::atomic<int>[2]{}; at[1]++; at[0] = at[1].load(); delete[] at;

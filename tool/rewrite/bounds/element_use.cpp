@@ -1,5 +1,7 @@
 #include "tool/rewrite/bounds/element_use.h"
 
+#include "tool/rewrite/bounds/pointer_facts.h"
+
 #include <heapwarden/access_abi.h>
 
 using namespace clang;
@@ -31,7 +33,7 @@ bool selectsPart(const Stmt &parent, const Stmt &operand) {
   if (const auto *cast = dyn_cast<CastExpr>(&parent))
     return cast->getCastKind() == CK_ArrayToPointerDecay;
   const auto *subscript = dyn_cast<ArraySubscriptExpr>(&parent);
-  return subscript && subscript->getBase() == &operand;
+  return subscript && &subscriptBase(*subscript) == &operand;
 }
 
 /// In a template no conversion says whether an operand is read, so its operator must.

@@ -61,9 +61,8 @@ bool containsNode(const Stmt &root, llvm::function_ref<bool(const Stmt &)> predi
 } // namespace
 
 const Expr &subscriptBase(const ArraySubscriptExpr &subscript) {
-  const QualType right = subscript.getRHS()->getType();
-  return *(right->isPointerType() || right->isArrayType() ? subscript.getRHS()
-                                                          : subscript.getLHS());
+  const QualType left = subscript.getLHS()->getType();
+  return *(!left.isNull() && left->isIntegerType() ? subscript.getRHS() : subscript.getLHS());
 }
 
 bool pointsOffHeap(const Expr &pointer) {

@@ -5,7 +5,7 @@
 
 namespace heapwarden::rewrite {
 
-/// The operand that is indexed. Clang takes it for the right one whenever that is dependent.
+/// The operand that is indexed. In a template, Clang's own guess may be the index.
 const clang::Expr &subscriptBase(const clang::ArraySubscriptExpr &subscript);
 
 /// Whether it points to a variable, a literal or a temporary, or into one.
