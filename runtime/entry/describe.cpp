@@ -46,7 +46,7 @@ void describeBlock(const Block &block, Address address, Text &text) {
               block.size, placeOf(block));
   describeOrigin(block, text);
   text.append("\n");
-  drawChunk(block, UserData::Shown, text);
+  drawChunk(chunkFactsOf(block, UserData::Shown), text);
 }
 
 void describeRegion(Address address, Text &text) {

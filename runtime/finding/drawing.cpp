@@ -4,47 +4,38 @@
 #include "runtime/finding/finding.h"
 #include "runtime/platform/linux/pages.h"
 
-#include <cstdio>
-
 namespace heapwarden {
 namespace {
 
-constexpr size_t mostBytesShown = 20;
-constexpr size_t mostDataShown = 12;
+using protocol::ChunkFacts;
+using protocol::ChunkPart;
+using protocol::PartFacts;
 
-class Drawing {
+constexpr size_t mostDataShown = 12;
+constexpr size_t leastDamageShown = 8;
+
+/// Reads a chunk's parts, one after another.
+class PartReader {
 public:
-  Drawing(const Block &block, Text &text)
-      : block(block), chunk(block.chunk()), text(text),
+  PartReader(const Block &block, ChunkFacts &facts)
+      : block(block), chunk(block.chunk()), facts(facts),
         tag(eventWithId(block.record[Record::origin]).tag) {}
 
-  /// Draws the next field. A long one is shown from its first damaged byte.
-  void field(const char *name, size_t bytes, size_t mostShown, const char *note = "") {
-    if (bytes == 0)
-      return;
+  /// A long part is shown from its first damaged byte.
+  void read(ChunkPart part, size_t bytes, size_t mostShown = PartFacts::mostShown) {
     const Range range{next, next + bytes};
     next = range.end;
     const Address damage = firstDamageIn(range);
-    const int indent = 33;
-    text.format("%+7ld | %-13s |%7zu |", static_cast<long>(range.begin - block.user), name, bytes);
     if (damage != range.end)
-      mostShown = std::max<size_t>(mostShown, 8);
+      mostShown = std::max(mostShown, leastDamageShown);
     const Address first = damage != range.end && bytes > mostShown ? damage : range.begin;
-    const Range shown{first, isReadable(first) ? std::min(range.end, first + mostShown) : first};
-    text.append(first == range.begin ? "" : " ..");
-    for (Address at = shown.begin; at < shown.end; ++at)
-      text.format(" %02x", *pointerTo<uint8_t>(at));
-    text.append(!shown.empty() && shown.end < range.end ? " .." : "");
-    if (*note && damage == range.end)
-      text.format("%s%s", shown.empty() ? " " : "  ", note);
-    text.append("\n");
-    if (damage == range.end)
-      return;
-    text.format("%*s", first == range.begin ? indent : indent + 3, "");
-    for (Address at = shown.begin; at < shown.end && firstDamageIn({at, shown.end}) != shown.end;
-         ++at)
-      text.append(isDamagedAt(at) ? " ^^" : "   ");
-    text.append("\n");
+    PartFacts &into = facts.parts[static_cast<size_t>(part)];
+    into = {static_cast<int64_t>(range.begin - block.user), bytes, first - range.begin};
+    for (Address at = first; at < std::min(range.end, first + mostShown) && isReadable(first);
+         ++at) {
+      into.damaged |= uint32_t{damage != range.end && isDamagedAt(at)} << into.shownCount;
+      into.shown[into.shownCount++] = *pointerTo<uint8_t>(at);
+    }
   }
 
 private:
@@ -60,39 +51,52 @@ private:
 
   const Block &block;
   Chunk chunk;
-  Text &text;
+  ChunkFacts &facts;
   uint32_t tag;
   Address next = chunk.start();
 };
 
 } // namespace
 
-void drawChunk(const Block &block, UserData userData, Text &text) {
+ChunkFacts chunkFactsOf(const Block &block, UserData userData) {
   const Chunk chunk = block.chunk();
-  const Event &origin = eventWithId(block.record[Record::origin]);
-  const bool inUse = block.record.inUse();
-  const char *servedBy = nameOf(origin.call->action.form());
-  char cookieNote[48];
-  char headerNote[64];
-  snprintf(cookieNote, sizeof cookieNote, "%zu bytes, %s", chunk.bytes(),
-           inUse ? "in use" : "released");
-  snprintf(headerNote, sizeof headerNote, "stack, form %s, size %zu",
-           servedBy ? servedBy : "unknown", block.size);
+  const char *servedBy = nameOf(eventWithId(block.record[Record::origin]).call->action.form());
   const size_t countBytes = arrayShapeOf(block).value_or(ArrayShape{}).countBytes;
+  const size_t dataShown = userData == UserData::Shown ? mostDataShown : 0;
 
-  text.append(" offset | field         |  bytes | contents\n");
-  Drawing drawing(block, text);
-  drawing.field("top cookie", Chunk::cookieBytes, mostBytesShown, cookieNote);
-  drawing.field("debug header", Chunk::debugHeaderBytes, 0, inUse ? headerNote : "");
-  drawing.field("front guard", Chunk::frontGuardBytes, mostBytesShown);
-  drawing.field("array count", countBytes, userData == UserData::Shown ? mostDataShown : 0);
-  drawing.field("user data", block.size - countBytes,
-                userData == UserData::Shown ? mostDataShown : 0);
-  drawing.field("guard bytes", chunk.guard().size(), mostBytesShown);
-  drawing.field("bottom cookie", chunk.hasBottomCookie ? Chunk::cookieBytes : 0, mostBytesShown);
+  ChunkFacts facts = {
+      chunk.bytes(), block.size, block.record.inUse(), servedBy ? servedBy : "unknown", {}};
+  PartReader parts(block, facts);
+  parts.read(ChunkPart::TopCookie, Chunk::cookieBytes);
+  parts.read(ChunkPart::DebugHeader, Chunk::debugHeaderBytes, 0);
+  parts.read(ChunkPart::FrontGuard, Chunk::frontGuardBytes);
+  parts.read(ChunkPart::ArrayCount, countBytes, dataShown);
+  parts.read(ChunkPart::UserData, block.size - countBytes, dataShown);
+  parts.read(ChunkPart::GuardBytes, chunk.guard().size());
+  parts.read(ChunkPart::BottomCookie, chunk.hasBottomCookie ? Chunk::cookieBytes : 0);
   if (block.span->kind == SpanKind::Fenced)
-    text.format("%+7ld | guard page    |%7zu |\n",
-                static_cast<long>(block.span->limit - block.user), pageSize);
+    facts.parts[static_cast<size_t>(ChunkPart::GuardPage)] = {
+        static_cast<int64_t>(block.span->limit - block.user), pageSize};
+  return facts;
+}
+
+void addChunk(LogRecord &record, const Block &block) {
+  const ChunkFacts facts = chunkFactsOf(block, UserData::Hidden);
+  Text json;
+  for (const PartFacts &part : facts.parts) {
+    json.format("%c[%" PRId64 ",%" PRIu64 ",%" PRIu64 ",%u", &part == facts.parts ? '[' : ',',
+                part.offset, part.bytes, part.skipped, part.damaged);
+    for (const uint8_t byte : std::span(part.shown, part.shownCount))
+      json.format(",%u", byte);
+    json.append("]");
+  }
+  json.append("]");
+  if (json.overflowed())
+    return;
+  record.addRaw(Field::Chunk, json.view());
+  record.add(Field::ChunkBytes, static_cast<int64_t>(facts.bytes));
+  record.addRaw(Field::InUse, facts.inUse ? "true" : "false");
+  record.add(Field::Form, facts.form);
 }
 
 } // namespace heapwarden

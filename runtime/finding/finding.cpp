@@ -51,19 +51,6 @@ Known *findKnown(const Finding &finding) {
   return nullptr;
 }
 
-void addDrawing(LogRecord &record, const Block &block) {
-  Text drawing;
-  Text json;
-  drawChunk(block, UserData::Hidden, drawing);
-  for (std::string_view lines = drawing.view(); !lines.empty();) {
-    json.append(json.view().empty() ? "[" : ",");
-    appendJsonString(json, takeUntil(lines, '\n'));
-  }
-  json.append("]");
-  if (!json.overflowed() && !drawing.overflowed())
-    record.addRaw(Field::Drawing, json.view());
-}
-
 Known write(const Finding &finding) {
   const std::pair<Field, Event *> events[] = {{Field::Allocated, finding.allocated},
                                               {Field::Released, finding.released},
@@ -96,7 +83,7 @@ Known write(const Finding &finding) {
       record.add(detail.field, detail.number);
   }
   if (finding.drawn)
-    addDrawing(record, *finding.drawn);
+    addChunk(record, *finding.drawn);
   if (const std::optional<size_t> place = record.commit()) {
     entry.countPlace = *place + countPlace;
     entry.alsoMatchesPlace = isMismatch ? *place + alsoMatchesPlace : 0;

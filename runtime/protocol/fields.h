@@ -66,7 +66,9 @@ HEAPWARDEN_VOCABULARY(RecordType, HEAPWARDEN_RECORD_TYPES)
   ROW(SourceOffset, "source_offset")                                                               \
   ROW(SeenBy, "seen_by")                                                                           \
   ROW(Watch, "watch")                                                                              \
-  ROW(Drawing, "drawing")                                                                          \
+  ROW(Chunk, "chunk")                                                                              \
+  ROW(ChunkBytes, "chunk_bytes")                                                                   \
+  ROW(InUse, "in_use")                                                                             \
   ROW(Follows, "follows")                                                                          \
   ROW(Holder, "holder")                                                                            \
   ROW(HolderOffset, "holder_offset")                                                               \

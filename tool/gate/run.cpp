@@ -2,6 +2,7 @@
 
 #include "tool/gate/process_tree.h"
 #include "tool/gate/records_folder.h"
+#include "tool/report/input/test_logs.h"
 #include "tool/report/judge/merge.h"
 #include "tool/support/files.h"
 #include "tool/support/installation.h"
@@ -87,6 +88,7 @@ private:
 llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
   if (llvm::Error error = options.preload ? preloadRuntime() : llvm::Error::success())
     return error;
+  TestLogs testLogs;
   RecordsFolder folder;
   if (llvm::Error error = folder.create())
     return error;
@@ -109,8 +111,11 @@ llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
     std::vector<Finding> findings = filters.findingsOf(records, badSuppressions);
     census.add(records, badSuppressions);
     const StringRef command = findings.empty() ? "" : shownCommand(records.command);
-    for (Finding &finding : findings)
+    for (Finding &finding : findings) {
       finding.commands = {command};
+      if (finding.tests.empty())
+        finding.tests = testLogs.testsOf(records);
+    }
     append(report.findings, std::move(findings));
     if (std::optional<Crash> crash = filters.crashOf(records)) {
       crash->command = shownCommand(records.command);

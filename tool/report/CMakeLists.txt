@@ -2,6 +2,7 @@ add_library(heapwarden-report STATIC
   input/json_input.cpp
   input/json_reader.cpp
   input/record_reader.cpp
+  input/test_logs.cpp
   judge/baseline.cpp
   judge/identity.cpp
   judge/merge.cpp
@@ -22,6 +23,7 @@ add_library(heapwarden-report STATIC
   symbols/conversions.cpp
   symbols/symbolizer.cpp
   symbols/tail_calls.cpp
+  symbols/test_cases.cpp
   symbols/wrappers.cpp)
 target_sources(heapwarden-report PRIVATE ${PROJECT_SOURCE_DIR}/runtime/protocol/options.cpp)
 target_link_libraries(heapwarden-report PUBLIC heapwarden-support)

@@ -153,7 +153,8 @@ private:
     if (status == "suppressed")
       finding.status = Status::Suppressed;
     field("suppressed_by_program", finding.suppressedByProgram);
-    field("indirect", finding.indirect); field("points_back", finding.pointsBack);
+    field("indirect", finding.indirect);
+    field("points_back", finding.pointsBack);
     field("owners", finding.owners);
     field("caused_by", finding.owners);
     field("cycle", finding.cycle);
@@ -161,6 +162,7 @@ private:
     field("holder_module", finding.holderModule);
     field("holder_symbol", finding.holderSymbol);
     field("tests", finding.tests);
+    field("drawing", finding.drawing);
     field("module", finding.module);
     field("symbol", finding.symbol);
     field("watch_command", finding.watchCommand);

@@ -1,5 +1,6 @@
 #include "tool/report/input/record_reader.h"
 
+#include "runtime/protocol/chunk_drawing.h"
 #include "tool/report/input/json_input.h"
 #include "tool/support/files.h"
 
@@ -13,6 +14,36 @@ namespace heapwarden::report {
 namespace {
 
 constexpr uint64_t maxRecordsBytes = 1024 * mebibyte;
+
+void readChunk(FieldReader &field, Finding &finding) {
+  constexpr size_t numbersBeforeSample = 4;
+  protocol::ChunkFacts chunk;
+  std::vector<std::vector<int64_t>> parts;
+  StringRef form;
+  field(Field::Chunk, parts);
+  field(Field::ChunkBytes, chunk.bytes);
+  field(Field::InUse, chunk.inUse);
+  field(Field::Form, form);
+  if (parts.empty())
+    return;
+  chunk.form = form;
+  chunk.blockBytes = finding.bytes;
+  for (auto [numbers, part] : llvm::zip(parts, chunk.parts)) {
+    if (numbers.size() < numbersBeforeSample ||
+        numbers.size() > numbersBeforeSample + std::size(part.shown))
+      return field.reject(Field::Chunk);
+    part.offset = numbers[0];
+    part.bytes = numbers[1];
+    part.skipped = numbers[2];
+    part.damaged = numbers[3];
+    part.shownCount = numbers.size() - numbersBeforeSample;
+    std::copy(numbers.begin() + numbersBeforeSample, numbers.end(), part.shown);
+  }
+  std::string text;
+  drawChunk(chunk, text);
+  for (StringRef line : llvm::split(StringRef(text).drop_back(), '\n'))
+    finding.drawing.push_back(intern(line));
+}
 
 class RecordsParser {
 public:
@@ -113,6 +144,7 @@ private:
     FindingRecord record;
     record.id = id;
     readFindingFields(field, record.finding);
+    readChunk(field, record.finding);
     for (Role role : roles) {
       field(roleFields[role], record.events[role]);
       if (record.events[role] && !records.events.contains(record.events[role]))

@@ -52,8 +52,8 @@ void absorb(Finding &into, Finding &other) {
   }
   into.shown |= other.shown;
   into.facts.siteAlsoMatches |= other.facts.siteAlsoMatches;
-  if (into.facts.drawing.empty() && into.bytes == other.bytes)
-    into.facts.drawing = other.facts.drawing;
+  if (into.drawing.empty() && into.bytes == other.bytes)
+    into.drawing = other.drawing;
   llvm::append_range(into.owners, other.owners);
   addNames(into.commands, other.commands);
   addNames(into.tests, other.tests);
@@ -89,11 +89,11 @@ uint64_t extend(uint64_t key, const Trail &trail) {
 
 /// What findings must share to be one, apart from their stacks.
 uint64_t natureKey(const Finding &finding) {
-  uint64_t key =
-      llvm::hash_combine(finding.kind, finding.status, finding.suppressedByProgram,
-                         finding.indirect, finding.pointsBack, finding.owners.empty(), finding.cycle.has_value(),
-                         finding.countsBlocks() && finding.shown, finding.facts.cause,
-                         finding.facts.region, finding.facts.variable, finding.follows.has_value());
+  uint64_t key = llvm::hash_combine(
+      finding.kind, finding.status, finding.suppressedByProgram, finding.indirect,
+      finding.pointsBack, finding.owners.empty(), finding.cycle.has_value(),
+      finding.countsBlocks() && finding.shown, finding.facts.cause, finding.facts.region,
+      finding.facts.variable, finding.follows.has_value());
   if (const std::optional<Event> &event = finding.events[Allocated])
     key = llvm::hash_combine(key, event->form, event->type);
   if (const std::optional<Event> &event = finding.events[Released]; event && !finding.isAccess())

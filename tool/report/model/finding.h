@@ -113,7 +113,6 @@ struct Facts {
   std::optional<SeenBy> seenBy;
   llvm::StringRef variable;
   bool siteAlsoMatches = false;
-  std::vector<llvm::StringRef> drawing;
 
   template <class Self, class Visitor> static void visit(Self &facts, Visitor &&field) {
     field(Field::Elements, facts.elements);
@@ -134,7 +133,6 @@ struct Facts {
     field(Field::SeenBy, facts.seenBy);
     field(Field::Variable, facts.variable);
     field(Field::SiteAlsoMatches, facts.siteAlsoMatches);
-    field(Field::Drawing, facts.drawing);
   }
 };
 
@@ -149,11 +147,13 @@ struct Finding {
   /// Shown by an earlier call of `explain` for the same process.
   bool shown = false;
   bool indirect = false;
- /// This indirect leak is in a ring of pointers with its owner.
- bool pointsBack = false;
+  /// This indirect leak is in a ring of pointers with its owner.
+  bool pointsBack = false;
   uint64_t count = 1, blocks = 0, bytes = 0;
   std::array<std::optional<Event>, roles.size()> events;
   Facts facts;
+  /// The chunk, as lines of text.
+  std::vector<llvm::StringRef> drawing;
   /// Where an invalidly released pointer lies.
   llvm::StringRef module, symbol;
   /// The global that keeps a stale pointer.

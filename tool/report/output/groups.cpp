@@ -203,4 +203,14 @@ std::vector<Group> groupFindings(const std::vector<Finding> &findings,
   return roots;
 }
 
+std::map<llvm::StringRef, std::vector<const Group *>>
+failuresByTest(const std::vector<Group> &groups) {
+  std::map<llvm::StringRef, std::vector<const Group *>> byTest;
+  for (const Group &group : groups)
+    if (group.total.fails())
+      for (llvm::StringRef test : group.total.tests)
+        byTest[test].push_back(&group);
+  return byTest;
+}
+
 } // namespace heapwarden::report

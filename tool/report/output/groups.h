@@ -5,6 +5,8 @@
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
+#include <map>
+
 namespace heapwarden::report {
 
 /// Findings with one cause: they differ in their callers, their sizes, or the lines that touch one
@@ -27,5 +29,9 @@ struct Group {
 /// Errors in their order, then leaks, by the bytes that they hold in all.
 std::vector<Group> groupFindings(const std::vector<Finding> &findings,
                                  llvm::function_ref<bool(const Finding &)> isWanted);
+
+/// The groups that fail, for each test that showed them.
+std::map<llvm::StringRef, std::vector<const Group *>>
+failuresByTest(const std::vector<Group> &groups);
 
 } // namespace heapwarden::report

@@ -178,8 +178,8 @@ private:
         element("p", "The JSON report has the others.");
       out << "</details>";
     }
-    if (!finding.facts.drawing.empty())
-      element("pre class=drawing", llvm::join(finding.facts.drawing, "\n"));
+    if (!finding.drawing.empty())
+      element("pre class=drawing", llvm::join(finding.drawing, "\n"));
   }
 
   void writeArticle(size_t index, const Group &group) {

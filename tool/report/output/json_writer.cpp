@@ -112,7 +112,8 @@ private:
   }
 
   void writeLinks(FieldWriter field, const Finding &finding) const {
-    field("indirect", finding.indirect); field("points_back", finding.pointsBack);
+    field("indirect", finding.indirect);
+    field("points_back", finding.pointsBack);
     for (bool leaks : {true, false}) {
       llvm::json::Array ids;
       for (unsigned owner : finding.owners)
@@ -138,6 +139,7 @@ private:
     field.json.attribute("bytes", finding.bytes);
     writeLinks(field, finding);
     Facts::visit(finding.facts, field);
+    field("drawing", finding.drawing);
     field("module", finding.module);
     field("symbol", finding.symbol);
     field("holder_module", relativeTo(report.root, finding.holderModule));

@@ -18,7 +18,7 @@ namespace {
 
 /// Beyond the first, how many lines and how many call paths of one cause are shown.
 constexpr size_t maxOtherLines = 10, maxOtherCallers = 2;
-constexpr size_t maxCrashes = 10;
+constexpr size_t maxCrashes = 10, maxTests = 20, maxPlacesOfTest = 5;
 constexpr size_t maxCommands = 3;
 constexpr size_t maxNameLength = 100;
 constexpr llvm::StringLiteral bold = "1", red = "1;31", green = "1;32", cyan = "1;36", faint = "2";
@@ -215,7 +215,7 @@ void TextPrinter::printFinding(const Group &group) {
     printStack(*each.event, /*withPlace=*/true);
   }
   printOtherPaths(group);
-  for (StringRef row : finding.facts.drawing)
+  for (StringRef row : finding.drawing)
     line() << "    " << printable(row) << '\n';
 }
 
@@ -266,6 +266,23 @@ void TextPrinter::printCrash(const Crash &crash) {
   out << '\n';
 }
 
+void TextPrinter::printTests(const std::vector<Group> &groups) {
+  const auto byTest = failuresByTest(groups);
+  for (const auto &[test, failures] : llvm::make_range(
+           byTest.begin(), std::ranges::next(byTest.begin(), maxTests, byTest.end()))) {
+    std::vector<std::string> places;
+    for (const Group *group : ArrayRef(failures).take_front(maxPlacesOfTest)) {
+      const Frame *place = group->total.place();
+      places.push_back(nameOf(group->total.kind).str() +
+                       (place ? " at " + locationOf(*place, folder) : ""));
+    }
+    printMessage("note", "test " + quoted(test) + ": " + llvm::join(places, ", ") +
+                             (failures.size() > places.size() ? ", and more" : ""));
+  }
+  if (byTest.size() > maxTests)
+    printMessage("note", "--junit lists " + counted(byTest.size() - maxTests, "more test"));
+}
+
 void TextPrinter::printFilters(const Report &report) {
   for (const Finding &leak : report.findings)
     if (leak.baselineBlocks && leak.status == Status::Known)
@@ -281,13 +298,16 @@ void TextPrinter::printFilters(const Report &report) {
 
 void TextPrinter::printReport(const Report &report) {
   const auto isNew = [](const Finding &finding) { return finding.status == Status::New; };
-  for (const Group &group : groupFindings(report.findings, isNew))
+  const std::vector<Group> groups = groupFindings(report.findings, isNew);
+  for (const Group &group : groups)
     printGroup(group, /*withCommands=*/true);
   for (const Crash &crash : ArrayRef(report.crashes).take_front(maxCrashes))
     printCrash(crash);
   if (report.crashes.size() > maxCrashes)
     printMessage("note", "--json lists the crashes at " +
                              counted(report.crashes.size() - maxCrashes, "more line"));
+  if (groups.size() > 1)
+    printTests(groups);
   printFilters(report);
   for (const std::string &doubt : report.verdict.doubts)
     printMessage(report.verdict.status == protocol::statusForNoVerdict ? "error" : "note", doubt);

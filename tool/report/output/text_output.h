@@ -31,6 +31,7 @@ private:
   /// Returns whether it could mark the call, and so show the advice.
   bool printSource(const Event &event, llvm::StringRef advice);
   void printStack(const Event &event, bool withPlace);
+  void printTests(const std::vector<Group> &groups);
   void printOtherPaths(const Group &group);
   void printOtherLine(const Finding &path);
   void printOtherCallers(const Finding &path, const Finding &first);

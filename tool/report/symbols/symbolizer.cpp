@@ -6,6 +6,7 @@
 #include "tool/report/model/source_file.h"
 #include "tool/report/symbols/conversions.h"
 #include "tool/report/symbols/tail_calls.h"
+#include "tool/report/symbols/test_cases.h"
 #include "tool/support/files.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -259,6 +260,31 @@ void Symbolizer::addSource(Event &event) {
     }
 }
 
+void Symbolizer::describeThread(const FindingRecord &record, const Records &records,
+                                Finding &finding) {
+  const auto *role = llvm::find_if(
+      faultRoles, [&](Role each) { return finding.mainEvent() == &finding.event(each); });
+  if (role == faultRoles.end())
+    return;
+  const EventRecord *event = &records.events.at(record.events[*role]);
+  StringRef test = event->test.empty() ? testCaseOf(finding.event(*role)) : event->test;
+  // A test may start a thread that starts another. A record refers only to earlier ones.
+  for (uint64_t id = record.events[*role];
+       event->started < id && records.events.contains(event->started);) {
+    id = event->started;
+    event = &records.events.at(id);
+    Event start = symbolize(id, records, Started);
+    if (test.empty())
+      test = event->test.empty() ? testCaseOf(start) : event->test;
+    if (!finding.events[Started])
+      finding.events[Started] = std::move(start);
+    if (!test.empty())
+      break;
+  }
+  if (!test.empty())
+    finding.tests = {test};
+}
+
 void Symbolizer::describeVariables(const FindingRecord &record, const Records &records,
                                    Finding &finding) {
   Facts &facts = finding.facts;
@@ -301,11 +327,7 @@ std::vector<Finding> Symbolizer::findingsOf(const Records &records) {
     for (Role role : roles)
       if (record.events[role])
         finding.events[role] = symbolize(record.events[role], records, role);
-    for (Role role : faultRoles)
-      if (finding.mainEvent() == &finding.event(role))
-        if (const uint64_t id = records.events.at(record.events[role]).started;
-            records.events.contains(id))
-          finding.events[Started] = symbolize(id, records, Started);
+    describeThread(record, records, finding);
     if (finding.facts.thread == records.pid)
       finding.facts.thread = 0;
     describeVariables(record, records, finding);

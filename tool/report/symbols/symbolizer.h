@@ -23,6 +23,7 @@ private:
   Event symbolize(uint64_t id, const Records &records, Role role);
   void findCaller(Event &event, Role role);
   void addSource(Event &event);
+  void describeThread(const FindingRecord &record, const Records &records, Finding &finding);
   void describeVariables(const FindingRecord &record, const Records &records, Finding &finding);
 
   std::unique_ptr<Modules> modules;

@@ -1,0 +1,78 @@
+#include "tool/report/symbols/test_cases.h"
+
+#include "tool/report/model/names.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+
+using llvm::ArrayRef;
+using llvm::StringRef;
+
+namespace heapwarden::report {
+namespace {
+
+/// The tokens from the nearest use of a macro, on or above the frame's line, that `opensTest`.
+ArrayRef<SourceToken> headingAbove(const Frame &frame,
+                                   llvm::function_ref<bool(ArrayRef<SourceToken>)> opensTest) {
+  const SourceFile *file = SourceFile::open(frame.file);
+  if (!file)
+    return {};
+  const ArrayRef<SourceToken> all = file->tokens();
+  for (size_t at = file->tokensOn(frame.line).end() - all.begin(); at-- > 0;)
+    if (all.size() - at > 4 && all[at + 1].text == "(" && opensTest(all.drop_front(at)))
+      return all.drop_front(at);
+  return {};
+}
+
+/// The class of `TEST(Suite, Name)` is `Suite_Name_Test`, and either name may hold `_` too.
+StringRef googleTestAt(const Frame &frame, StringRef joined) {
+  const ArrayRef<SourceToken> heading = headingAbove(frame, [&](ArrayRef<SourceToken> tokens) {
+    return tokens[3].text == "," && (tokens[2].text + "_" + tokens[4].text).str() == joined;
+  });
+  std::string name = joined.str();
+  if (const size_t part = heading.empty() ? joined.find('_') : heading[2].text.size();
+      part < name.size())
+    name[part] = '.';
+  return intern(name);
+}
+
+/// Catch2 and doctest number their functions, so only the source has the title.
+StringRef titleAt(const Frame &frame) {
+  const ArrayRef<SourceToken> heading = headingAbove(frame, [](ArrayRef<SourceToken> tokens) {
+    return tokens[0].isName &&
+           (tokens[0].text.contains("TEST_CASE") || tokens[0].text.contains("SCENARIO"));
+  });
+  for (const SourceToken &token :
+       heading.take_until([](const SourceToken &each) { return each.text == "{"; }))
+    if (StringRef title = token.text; title.consume_front("\"") && title.consume_back("\""))
+      return intern((heading[0].text.contains("SCENARIO") ? "Scenario: " : "") + title.str());
+  return "";
+}
+
+StringRef testAt(const Frame &frame) {
+  StringRef name = qualifiedName(frame.function);
+  // A lambda in a test's body is named after the body.
+  if (const size_t body = name.find("::TestBody"); body != StringRef::npos)
+    if (StringRef joined = stem(name.take_front(body)); joined.consume_back("_Test"))
+      return googleTestAt(frame, joined);
+  for (StringRef mark : {"CATCH2_INTERNAL_T", "C_A_T_C_H_T_E_", "DOCTEST_ANON_"})
+    if (name.contains(mark) && frame.origin == Origin::User)
+      return titleAt(frame);
+  return "";
+}
+
+} // namespace
+
+StringRef testCaseOf(const Event &event) {
+  static llvm::DenseMap<std::tuple<StringRef, StringRef, unsigned>, StringRef> known;
+  for (const Frame &frame : event.stack) {
+    auto [entry, isNew] = known.try_emplace({frame.function, frame.file, frame.line});
+    if (isNew)
+      entry->second = testAt(frame);
+    if (!entry->second.empty())
+      return entry->second;
+  }
+  return "";
+}
+
+} // namespace heapwarden::report
