@@ -29,8 +29,11 @@ endif()
 # The tool starts once for every compile. Loading and relocating the shared libraries takes longer
 # than compiling a small C file, and an executable at a fixed address needs no relocation.
 set(clang_archives)
-foreach(part IN ITEMS Tooling ToolingCore Frontend Driver Options Parse Serialization Sema APINotes
-                      AnalysisLifetimeSafety Analysis ASTMatchers Edit Rewrite AST Lex Basic Support)
+foreach(part IN ITEMS Tooling ToolingCore Frontend Driver DependencyScanning
+                      ScalableStaticAnalysisAnalyses ScalableStaticAnalysisSourceTransformation
+                      ScalableStaticAnalysisCore UnifiedSymbolResolution Options Parse Serialization
+                      Sema APINotes AnalysisLifetimeSafety Analysis ASTMatchers Edit Rewrite AST Lex
+                      Basic Support)
   # Each release has a slightly different set.
   if(EXISTS ${LLVM_LIBRARY_DIR}/libclang${part}.a)
     list(APPEND clang_archives ${LLVM_LIBRARY_DIR}/libclang${part}.a)
@@ -41,5 +44,6 @@ llvm_map_components_to_libnames(llvm_archives
 if(TARGET LLVMPlugins)
   list(APPEND llvm_archives LLVMPlugins)
 endif()
-target_link_libraries(heapwarden-llvm INTERFACE ${clang_archives} ${llvm_archives})
+target_link_libraries(heapwarden-llvm INTERFACE "$<LINK_GROUP:RESCAN,${clang_archives}>"
+                                                ${llvm_archives})
 target_link_options(heapwarden-llvm INTERFACE -no-pie LINKER:--gc-sections LINKER:--as-needed)

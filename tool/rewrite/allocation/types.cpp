@@ -1,5 +1,7 @@
 #include "tool/rewrite/allocation/types.h"
 
+#include "llvm/Config/llvm-config.h"
+
 using namespace clang;
 
 namespace heapwarden::rewrite {
@@ -12,7 +14,11 @@ KnownType describe(QualType type, const ASTContext &context) {
          type.getSingleStepDesugaredType(context) != type)
     type = type.getSingleStepDesugaredType(context).getUnqualifiedType();
   PrintingPolicy policy = context.getPrintingPolicy();
+#if LLVM_VERSION_MAJOR >= 23
+  policy.AnonymousTagNameStyle = llvm::to_underlying(PrintingPolicy::AnonymousTagMode::Plain);
+#else
   policy.AnonymousTagLocations = false;
+#endif
   KnownType known{type.getAsString(policy)};
 
   const RecordDecl *record = type->getAsRecordDecl();
