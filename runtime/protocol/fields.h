@@ -64,6 +64,8 @@ HEAPWARDEN_VOCABULARY(RecordType, HEAPWARDEN_RECORD_TYPES)
   ROW(Access, "access")                                                                            \
   ROW(AccessSize, "access_size")                                                                   \
   ROW(SourceOffset, "source_offset")                                                               \
+  ROW(Index, "index")                                                                              \
+  ROW(IndexLimit, "index_limit")                                                                   \
   ROW(SeenBy, "seen_by")                                                                           \
   ROW(Watch, "watch")                                                                              \
   ROW(Chunk, "chunk")                                                                              \

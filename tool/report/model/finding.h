@@ -106,7 +106,7 @@ inline constexpr std::array faultRoles = {Allocated, Released, FirstReleased, Ac
 struct Facts {
   using Number = std::optional<int64_t>;
   Number elements, arrayCountBytes, destructorsSkipped, offset, releasedSize, alignment,
-      releasedAlignment, thread, accessSize, sourceOffset, holderOffset, watch;
+      releasedAlignment, thread, accessSize, sourceOffset, index, indexLimit, holderOffset, watch;
   std::optional<Cause> cause;
   std::optional<Region> region;
   std::optional<Access> access;
@@ -125,6 +125,8 @@ struct Facts {
     field(Field::Thread, facts.thread);
     field(Field::AccessSize, facts.accessSize);
     field(Field::SourceOffset, facts.sourceOffset);
+    field(Field::Index, facts.index);
+    field(Field::IndexLimit, facts.indexLimit);
     field(Field::HolderOffset, facts.holderOffset);
     field(Field::Watch, facts.watch);
     field(Field::Cause, facts.cause);

@@ -202,6 +202,10 @@ std::string accessMessage(const Finding &finding) {
   const std::string block = sizedBlock(finding);
   const std::string after = lateness(finding.kind);
   const std::string towards = isRead ? " from " : " to ";
+  if (facts.index && facts.indexLimit)
+    return message + " at index " + std::to_string(*facts.index) + " of " +
+           counted(*facts.indexLimit, "element") +
+           (finding.events[Allocated] ? ", in " + block : "");
   if (!finding.events[Allocated] && !finding.isOfVariable())
     return message + (after.empty() ? " outside its object" : towards + "memory" + after);
   if (!facts.offset)
