@@ -56,3 +56,11 @@ foreach(header gtest_listener.h heapwarden.h hook_abi.h)
   configure_file(include/heapwarden/${header} ${PROJECT_BINARY_DIR}/include/heapwarden/${header}
                  COPYONLY)
 endforeach()
+
+# The wrapper links this into each dynamic executable; see include/heapwarden/program_functions.h.
+add_library(heapwarden-executable STATIC entry/executable_part.c)
+target_include_directories(heapwarden-executable PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(heapwarden-executable PRIVATE -fno-lto)
+set_target_properties(heapwarden-executable PROPERTIES POSITION_INDEPENDENT_CODE ON
+                      ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heapwarden)
+add_dependencies(heapwarden-runtime heapwarden-executable)

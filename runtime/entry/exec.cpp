@@ -1,31 +1,62 @@
 // The exec family. A process that is replaced says so first, or the gate would take it for killed.
+// One that starts another says so too, and the gate sees whether that program was checked.
 // glibc's functions call one another directly, so each needs a wrapper.
+#include "runtime/base/environment.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
-#include "runtime/finding/log.h"
-#include "runtime/platform/glibc/linkage.h"
+#include "runtime/finding/process_record.h"
+#include "runtime/platform/glibc/next_functions.h"
 #include "runtime/platform/linux/system_call.h"
 
 #include <alloca.h>
 #include <cstdarg>
+#include <cstring>
 #include <unistd.h>
 
 using namespace heapwarden;
 
 namespace {
 
-template <class Exec> int replaceProcess(Exec exec) {
-  if (!isCheckedProcess())
+template <class Exec> int replaceProcess(char *const *arguments, Exec exec) {
+  if (isCheckedProcess()) {
+    noteExec();
+    const int result = exec();
+    markProcess(ProcessState::Running);
+    return result;
+  }
+  if (!hasStarted() || !isUnderGate())
     return exec();
-  noteExec();
+  // A child of vfork writes to its parent's records.
+  const size_t spawn = recordSpawn(processId(), arguments);
   const int result = exec();
-  markProcess(ProcessState::Running);
+  retractSpawn(spawn);
   return result;
+}
+
+template <class Spawn> int spawnProcess(pid_t *started, char *const *arguments, Spawn spawn) {
+  pid_t child = 0;
+  if (const int error = spawn(&child))
+    return error;
+  if (started)
+    *started = child;
+  if (isCheckedProcess() && isUnderGate())
+    recordSpawn(child, arguments);
+  return 0;
+}
+
+/// The shell's pid is not to be had. It is checked if it inherits the preloaded runtime.
+void noteShell(const char *command) {
+  const char *preloaded = variableIn(environ, "LD_PRELOAD");
+  if (!command || (preloaded && strstr(preloaded, "libheapwarden.so")) || !isCheckedProcess() ||
+      !isUnderGate())
+    return;
+  const char *const arguments[] = {"sh", "-c", command, nullptr};
+  recordSpawn(0, const_cast<char *const *>(arguments));
 }
 
 enum class Environment { Inherited, AfterArguments };
 
-int execList(decltype(nextExecve) *exec, const char *file, const char *first, va_list rest,
+int execList(decltype(execve) *exec, const char *file, const char *first, va_list rest,
              Environment environment) {
   va_list counter;
   va_copy(counter, rest);
@@ -38,33 +69,34 @@ int execList(decltype(nextExecve) *exec, const char *file, const char *first, va
   for (size_t index = 1; index < count; ++index)
     arguments[index] = va_arg(rest, char *);
   char *const *variables = environment == Environment::Inherited ? environ : va_arg(rest, char **);
-  return replaceProcess([&] { return exec(file, arguments, variables); });
+  return replaceProcess(arguments, [&] { return exec(file, arguments, variables); });
 }
 
 } // namespace
 
 HEAPWARDEN_EXPORT int execve(const char *path, char *const *arguments,
                              char *const *variables) noexcept {
-  return replaceProcess([&] { return nextExecve(path, arguments, variables); });
+  return replaceProcess(arguments, [&] { return next::execve(path, arguments, variables); });
 }
 
 HEAPWARDEN_EXPORT int execvpe(const char *file, char *const *arguments,
                               char *const *variables) noexcept {
-  return replaceProcess([&] { return nextExecvpe(file, arguments, variables); });
+  return replaceProcess(arguments, [&] { return next::execvpe(file, arguments, variables); });
 }
 
 HEAPWARDEN_EXPORT int execv(const char *path, char *const *arguments) noexcept {
-  return replaceProcess([&] { return nextExecve(path, arguments, environ); });
+  return replaceProcess(arguments, [&] { return next::execve(path, arguments, environ); });
 }
 
 HEAPWARDEN_EXPORT int execvp(const char *file, char *const *arguments) noexcept {
-  return replaceProcess([&] { return nextExecvpe(file, arguments, environ); });
+  return replaceProcess(arguments, [&] { return next::execvpe(file, arguments, environ); });
 }
 
 HEAPWARDEN_EXPORT int execveat(int folder, const char *path, char *const *arguments,
                                char *const *variables, int flags) noexcept {
-  return replaceProcess([&] {
-    return static_cast<int>(syscall(SYS_execveat, folder, path, arguments, variables, flags));
+  return replaceProcess(arguments, [&] {
+    return static_cast<int>(
+        withErrno(systemCall(SYS_execveat, folder, path, arguments, variables, flags)));
   });
 }
 
@@ -76,7 +108,7 @@ HEAPWARDEN_EXPORT int fexecve(int descriptor, char *const *arguments,
 HEAPWARDEN_EXPORT int execl(const char *path, const char *first, ...) noexcept {
   va_list rest;
   va_start(rest, first);
-  const int result = execList(nextExecve, path, first, rest, Environment::Inherited);
+  const int result = execList(next::execveAddress(), path, first, rest, Environment::Inherited);
   va_end(rest);
   return result;
 }
@@ -84,7 +116,8 @@ HEAPWARDEN_EXPORT int execl(const char *path, const char *first, ...) noexcept {
 HEAPWARDEN_EXPORT int execle(const char *path, const char *first, ...) noexcept {
   va_list rest;
   va_start(rest, first);
-  const int result = execList(nextExecve, path, first, rest, Environment::AfterArguments);
+  const int result =
+      execList(next::execveAddress(), path, first, rest, Environment::AfterArguments);
   va_end(rest);
   return result;
 }
@@ -92,7 +125,35 @@ HEAPWARDEN_EXPORT int execle(const char *path, const char *first, ...) noexcept 
 HEAPWARDEN_EXPORT int execlp(const char *file, const char *first, ...) noexcept {
   va_list rest;
   va_start(rest, first);
-  const int result = execList(nextExecvpe, file, first, rest, Environment::Inherited);
+  const int result = execList(next::execvpeAddress(), file, first, rest, Environment::Inherited);
   va_end(rest);
   return result;
+}
+
+HEAPWARDEN_EXPORT int posix_spawn(pid_t *started, const char *file,
+                                  const posix_spawn_file_actions_t *actions,
+                                  const posix_spawnattr_t *attributes, char *const *arguments,
+                                  char *const *variables) {
+  return spawnProcess(started, arguments, [=](pid_t *child) {
+    return next::posix_spawn(child, file, actions, attributes, arguments, variables);
+  });
+}
+
+HEAPWARDEN_EXPORT int posix_spawnp(pid_t *started, const char *file,
+                                   const posix_spawn_file_actions_t *actions,
+                                   const posix_spawnattr_t *attributes, char *const *arguments,
+                                   char *const *variables) {
+  return spawnProcess(started, arguments, [=](pid_t *child) {
+    return next::posix_spawnp(child, file, actions, attributes, arguments, variables);
+  });
+}
+
+HEAPWARDEN_EXPORT int system(const char *command) {
+  noteShell(command);
+  return next::system(command);
+}
+
+HEAPWARDEN_EXPORT FILE *popen(const char *command, const char *mode) {
+  noteShell(command);
+  return next::popen(command, mode);
 }

@@ -19,8 +19,9 @@ constinit thread_local unsigned ignoringDepth = 0;
 /// A leak is reported once, but LeakSanitizer's check answers for all that there are.
 constinit std::atomic<bool> foundLeaks = false;
 
-[[gnu::always_inline]] inline bool checkSince(uint32_t epoch) {
-  const bool found = checkLeaksNow(LiveStack::ofCaller(Unwinder::here(), thisCaller()), epoch);
+[[gnu::always_inline]] inline bool checkSince(uint32_t epoch, FinalScan isFinal = FinalScan::No) {
+  const bool found =
+      checkLeaksNow(LiveStack::ofCaller(Unwinder::here(), thisCaller()), epoch, isFinal);
   if (found)
     foundLeaks = true;
   return found;
@@ -64,8 +65,7 @@ HEAPWARDEN_EXPORT int __lsan_do_recoverable_leak_check() { return checkSince(0) 
 
 /// Takes the place of the check at exit, and like that one ends a directly started program.
 HEAPWARDEN_EXPORT void __lsan_do_leak_check() {
-  const bool found = checkSince(0);
-  options.leaks = 0;
+  const bool found = checkSince(0, FinalScan::Yes);
   if (!found || isUnderGate() || !options.exitCode)
     return;
   fflush(nullptr);

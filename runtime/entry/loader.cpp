@@ -1,6 +1,5 @@
 // Wrappers that only the shared runtime needs.
 #include "runtime/check/private_operators.h"
-#include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/platform/linux/memory_map.h"
 #include "runtime/platform/linux/pages.h"
@@ -8,7 +7,6 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <link.h>
-#include <unistd.h>
 #include <utility>
 
 using namespace heapwarden;
@@ -97,11 +95,3 @@ dlopen:
 .size dlopen, . - dlopen
 .popsection
 )");
-
-HEAPWARDEN_EXPORT int daemon(int keepsFolder, int keepsStreams) noexcept {
-  endsAfterFork = true;
-  const int result =
-      reinterpret_cast<decltype(&daemon)>(dlsym(RTLD_NEXT, "daemon"))(keepsFolder, keepsStreams);
-  endsAfterFork = false;
-  return result;
-}

@@ -1,21 +1,26 @@
 #include "runtime/entry/process.h"
 
-#include "runtime/base/environment.h"
 #include "runtime/check/epoch.h"
 #include "runtime/check/expressions.h"
 #include "runtime/check/guard_pages.h"
 #include "runtime/check/host_allocator.h"
 #include "runtime/check/verify.h"
 #include "runtime/entry/export.h"
+#include "runtime/entry/fork.h"
 #include "runtime/entry/operators.h"
+#include "runtime/entry/settings.h"
 #include "runtime/entry/signals.h"
+#include "runtime/entry/threads.h"
+#include "runtime/finding/crash.h"
 #include "runtime/finding/explain.h"
 #include "runtime/finding/finding.h"
-#include "runtime/finding/log.h"
+#include "runtime/finding/process_record.h"
 #include "runtime/include/heapwarden/heapwarden.h"
-#include "runtime/leak/roots.h"
 #include "runtime/leak/scan.h"
 #include "runtime/platform/glibc/linkage.h"
+#include "runtime/platform/glibc/next_functions.h"
+#include "runtime/platform/glibc/streams.h"
+#include "runtime/platform/linux/signal_stack.h"
 #include "runtime/platform/linux/system_call.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/options.h"
@@ -23,23 +28,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <sys/auxv.h>
-#include <sys/resource.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
-extern "C" [[gnu::weak, gnu::visibility("default")]] int __lsan_is_turned_off();
-
-// glibc's list of open streams.
-extern "C" FILE *_IO_list_all;
-extern "C" [[gnu::visibility("default")]] void _IO_list_lock();
-extern "C" [[gnu::visibility("default")]] void _IO_list_unlock();
-extern "C" [[gnu::visibility("default")]] void _IO_list_resetlock();
-
 namespace heapwarden {
-
-constinit thread_local bool endsAfterFork = false;
-
 namespace {
 
 constinit bool started = false;
@@ -47,31 +39,58 @@ constinit bool started = false;
 constinit std::atomic<int> finisher = 0;
 /// A forked child answers only for the blocks of its own epochs.
 constinit uint32_t firstOwnEpoch = 0;
-
-bool looksForLeaks() { return options.leaks && !(__lsan_is_turned_off && __lsan_is_turned_off()); }
+/// The outcome of a scan that the program has asked for in the place of the final one.
+constinit std::optional<LeakScan> earlyFinalScan;
 
 /// The scan needs memory and two descriptors, and the program has no more use for either.
 void takeBackResources() {
-  for (const int resource : {RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_DATA}) {
-    rlimit limit{};
-    if (systemCall(SYS_getrlimit, resource, &limit) == 0 && limit.rlim_cur != limit.rlim_max) {
-      limit.rlim_cur = limit.rlim_max;
-      systemCall(SYS_setrlimit, resource, &limit);
-    }
-  }
+  for (const int resource : {RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_DATA})
+    raiseLimit(resource);
   const File first("/");
   if (const File second("/"); second.descriptor == -EMFILE)
     systemCall(SYS_close_range, STDERR_FILENO + 1, STDERR_FILENO + 3, 0);
 }
 
-void scan(const LiveStack &own, const StoppedThreads &stopped, uint32_t since,
-          bool listsReachable) {
-  if (!looksForLeaks()) {
+/// Why no scan is wanted, if none is.
+std::optional<LeakScan> reasonNotToScan(bool isAtEnd) {
+  if (isAtEnd && earlyFinalScan)
+    return earlyFinalScan;
+  if (programTurnedLeaksOff(isAtEnd))
+    return LeakScan::OffByProgram;
+  return options.leaks && (options.leaksAtExit || !isAtEnd) ? std::nullopt
+                                                            : std::optional(LeakScan::OffByOption);
+}
+
+/// Checks every chunk, and looks for leaks unless there is a reason not to.
+LeakScan scan(const LiveStack &own, const StoppedThreads &stopped, uint32_t since,
+              std::optional<LeakScan> reasonNotTo, bool listsReachable) {
+  if (!stopped.complete())
+    return LeakScan::ThreadRuns;
+  LeakScan outcome = reasonNotTo.value_or(LeakScan::NotReached);
+  runOnOwnStack([&] {
+    if (reasonNotTo)
+      inspectAllChunks();
+    else
+      outcome = scanForLeaks(own, stopped, std::max(since, firstOwnEpoch), listsReachable);
+  });
+  return outcome;
+}
+
+/// Returns whether the scan failed.
+bool warnIfFailed(LeakScan outcome) {
+  const char *obstacle = obstacleTo(outcome);
+  if (obstacle)
+    warn("error: no leak scan could run: %s", obstacle);
+  return obstacle != nullptr;
+}
+
+void inspectHeapIfSafe() {
+  if (holdsLock())
+    return;
+  const StoppedThreads stopped;
+  if (stopped.complete())
     inspectAllChunks();
-  } else if (!scanForLeaks(own, stopped, std::max(since, firstOwnEpoch), listsReachable)) {
-    warn("there is not enough memory to look for leaks");
-    markProcess(ProcessState::Lost);
-  }
+  updateReleaseSites();
 }
 
 /// Returns false in the thread that is ending the process already. Any other waits to be stopped.
@@ -80,17 +99,14 @@ bool becomeFinisher() {
   if (finisher.compare_exchange_strong(earlier, threadId()))
     return true;
   while (earlier != threadId())
-    systemCall(SYS_pause);
+    systemCall(SYS_ppoll, 0, 0, 0, 0);
   return false;
 }
 
 /// This is what exit does next, and it takes locks that a stopped thread might hold.
 void closeStreams() {
   // A stream forgets its buffer here, which may be one that the program gave it for good.
-  _IO_list_lock();
-  for (const FILE *stream = _IO_list_all; stream; stream = stream->_chain)
-    heapwarden_ignore(stream->_IO_buf_base);
-  _IO_list_unlock();
+  forEachStreamBuffer([](const void *buffer) { heapwarden_ignore(buffer); });
   fcloseall();
 }
 
@@ -103,35 +119,8 @@ void onExit(int status, void *) {
 }
 
 void onQuickExit() {
-  if (const std::optional<int> verdict = finishProcess(LiveStack::ofExit(Unwinder::here())))
+  if (const std::optional<int> verdict = finishProcess(LiveStack::ofQuickExit(Unwinder::here())))
     endProcess(*verdict);
-}
-
-/// fork takes the lock of the stream list after these handlers, but a thread that holds that lock
-/// may be waiting for one that allocates.
-void beforeFork() {
-  _IO_list_lock();
-  lockAll();
-}
-
-void afterForkInParent() {
-  unlockAll();
-  _IO_list_unlock();
-  if (endsAfterFork)
-    finishProcess({Unwinder::here()});
-}
-
-void afterForkInChild() {
-  unlockAll();
-  _IO_list_resetlock();
-  hasLostThreadsToFork = !__libc_single_threaded;
-  endsAfterFork = false;
-  finisher = 0;
-  firstOwnEpoch = startEpoch();
-  StoppedThreads::resetAfterFork();
-  forgetFindingsAfterFork();
-  forgetPrintedAfterFork();
-  reopenLogAfterFork();
 }
 
 template <class Function> void lookUp(Function *&function, const char *name) {
@@ -156,34 +145,25 @@ bool servesProcess() {
   return isOurs;
 }
 
-void readOptions(char *const *environment) {
-  const char *text = getauxval(AT_SECURE) ? nullptr : variableIn(environment, "HEAPWARDEN_OPTIONS");
-  if (const protocol::OptionError error = parseOptions(text ? text : "", options); error.problem) {
-    warn("HEAPWARDEN_OPTIONS: '%.*s': %s",
-         static_cast<int>(std::min<size_t>(error.setting.size(), 200)), error.setting.data(),
-         error.problem);
-    markProcess(ProcessState::Lost);
-    endProcess(protocol::statusForNoVerdict);
-  }
-}
-
 /// Runs before every other constructor, the C library's too, so the handlers registered here run
 /// last at exit and before a fork, and first after one.
 void start(int, char **arguments, char **environment) {
+  next::findAll();
   if (!servesProcess()) {
+    startRecords({Allocator::Other, arguments}, environment);
     warn("nothing is checked: this process has another allocator (link the executable with "
          "heapwarden, or use 'heapwarden run --preload')");
     return;
   }
   started = true;
   operatorsAreOurs = noOperatorIsReplaced();
-  openLog(arguments, environment);
-  readOptions(environment);
+  startWithSettings(arguments, environment);
   enableStacks();
   startThreadStates();
   takeOverSignals();
   enableGuardPages();
-  pthread_atfork(beforeFork, afterForkInParent, afterForkInChild);
+  watchThreads();
+  watchForks();
   at_quick_exit(onQuickExit);
   if (!isStaticallyLinked)
     on_exit(onExit, nullptr);
@@ -200,62 +180,93 @@ void afterDestructors() {
 
 } // namespace
 
-bool isCheckedProcess() { return started && ownsLog(); }
+bool hasStarted() { return started; }
 
-std::optional<int> finishProcess(const LiveStack &own) {
-  if (!isCheckedProcess() || !becomeFinisher())
-    return {};
-  // A signal handler has interrupted the runtime itself, whose structures may be half changed.
-  if (holdsLock()) {
-    markProcess(ProcessState::Crashed);
-    return {};
-  }
-  takeBackResources();
-  // strtok keeps a pointer into the last string that it split, which would hide that one's leak.
-  constinit static char nothing[1] = {};
-  strtok(nothing, "");
-  // Never destroyed: a thread that went on could change the heap, or wake from its sleep.
-  alignas(StoppedThreads) static char storage[sizeof(StoppedThreads)];
-  scan(own, *new (storage) StoppedThreads, 0, options.reachable);
-  updateReleaseSites();
-  markProcess(ProcessState::Checked);
-  if (isUnderGate() || !explainAtEnd() || options.exitCode == 0)
-    return {};
-  return options.exitCode;
+bool isCheckedProcess() {
+  if (started && ownsRecords())
+    return true;
+  leaveLogIfCopied();
+  return false;
 }
 
-void noteCrash() {
+std::optional<int> finishProcess(const LiveStack &own) {
+  if (!isCheckedProcess())
+    return {};
+  // Only a fault's handler runs while a lock is held. The runtime's structures may be half changed.
+  const bool isInside = holdsLock();
+  if (!isInside && !becomeFinisher())
+    return {};
+  LeakScan outcome = LeakScan::InsideRuntime;
+  OtherThreads threads = OtherThreads::Running;
+  if (!isInside) {
+    takeBackResources();
+    // strtok keeps a pointer into the last string that it split, which would hide that one's leak.
+    constinit static char nothing[1] = {};
+    strtok(nothing, "");
+    const std::optional<LeakScan> reasonNotTo = reasonNotToScan(/*isAtEnd=*/true);
+    // Never destroyed: a thread that went on could change the heap, or wake from its sleep.
+    alignas(StoppedThreads) static char storage[sizeof(StoppedThreads)];
+    const StoppedThreads &stopped = *new (storage) StoppedThreads;
+    outcome = scan(own, stopped, 0, reasonNotTo, options.reachable);
+    threads = stopped.complete() ? OtherThreads::Stopped : OtherThreads::Running;
+    updateReleaseSites();
+  }
+  markCoverage(threads, outcome);
+  markProcess(ProcessState::Checked);
+  if (isUnderGate())
+    return {};
+  const bool hasFaults = isInside ? hasFindings() : explainAtEnd();
+  const bool hasFailed = warnIfFailed(outcome);
+  if (options.exitCode == 0 || !(hasFaults || hasFailed))
+    return {};
+  return hasFaults ? static_cast<int>(options.exitCode) : protocol::statusForNoVerdict;
+}
+
+void noteCrash(const siginfo_t &info, const ucontext_t &context) {
   if (!isCheckedProcess())
     return;
   markProcess(ProcessState::Crashed);
-  if (holdsLock() || !becomeFinisher())
+  if (!holdsLock() && !becomeFinisher())
     return;
-  const StoppedThreads stopped;
-  inspectAllChunks();
-  updateReleaseSites();
+  // An abort has said what it had to say. Only the gate, whose report is read apart, adds to that.
+  const bool isShown =
+      faultSignals & setOf(info.si_signo) || (info.si_signo == SIGABRT && isUnderGate());
+  if (isShown)
+    recordCrash(info, context, false);
+  inspectHeapIfSafe();
   if (!isUnderGate())
-    explainAtEnd();
+    explainAtEnd(isShown);
 }
 
 void noteExec() {
   // A forked child would look through its parent's whole heap for every command that is started.
-  if (firstOwnEpoch == 0 && !holdsLock()) {
-    const StoppedThreads stopped;
-    inspectAllChunks();
-    updateReleaseSites();
-  }
+  if (firstOwnEpoch == 0)
+    inspectHeapIfSafe();
   markProcess(ProcessState::Exec);
 }
 
-bool checkLeaksNow(const LiveStack &own, uint32_t since) {
-  if (!isCheckedProcess())
+void restartAfterFork() {
+  finisher = 0;
+  firstOwnEpoch = startEpoch();
+  if (earlyFinalScan)
+    earlyFinalScan = LeakScan::OffByProgram;
+  StoppedThreads::resetAfterFork();
+  forgetFindingsAfterFork();
+  forgetPrintedAfterFork();
+  restartRecordsAfterFork();
+}
+
+bool checkLeaksNow(const LiveStack &own, uint32_t since, FinalScan isFinal) {
+  if (!isCheckedProcess() || (isFinal == FinalScan::Yes && earlyFinalScan))
     return false;
   const ErrnoKeeper keeper;
   const uint32_t firstId = nextFindingId();
-  {
-    const StoppedThreads stopped;
-    scan(own, stopped, since, false);
-  }
+  const std::optional<LeakScan> reasonNotTo = reasonNotToScan(/*isAtEnd=*/false);
+  const LeakScan outcome = holdsLock() ? LeakScan::InsideRuntime
+                                       : scan(own, StoppedThreads(), since, reasonNotTo, false);
+  if (isFinal == FinalScan::Yes)
+    earlyFinalScan = outcome;
+  warnIfFailed(outcome);
   return explainFindingsFrom(firstId);
 }
 

@@ -3,11 +3,14 @@
 
 #include "runtime/leak/live_stack.h"
 
+#include <csignal>
 #include <optional>
 
 namespace heapwarden {
 
-/// Whether the runtime is this process's allocator, and the process is not a child of vfork.
+/// Whether the runtime is the allocator of this process, or of the one whose memory it shares.
+bool hasStarted();
+/// The same, but false in a child of vfork.
 bool isCheckedProcess();
 
 /// Runs the final checks, leaving other threads stopped. Returns the status to end with, if the
@@ -15,18 +18,19 @@ bool isCheckedProcess();
 std::optional<int> finishProcess(const LiveStack &own);
 
 /// Notes that a fatal signal is ending the process, and reports what may have led to it.
-void noteCrash();
+void noteCrash(const siginfo_t &info, const ucontext_t &context);
 
 /// Notes that the process is about to be replaced, and reports the damage that would go with it.
 void noteExec();
 
+/// In a new child, which answers only for what it does from now on.
+void restartAfterFork();
+
 /// Scans for leaks from epoch `since` on, and goes on. Returns whether it found an unsuppressed
-/// one.
-bool checkLeaksNow(const LiveStack &own, uint32_t since);
+/// one. With `FinalScan::Yes` this takes the place of the scan at the end, and happens only once.
+enum class FinalScan : bool { No, Yes };
+bool checkLeaksNow(const LiveStack &own, uint32_t since, FinalScan isFinal = FinalScan::No);
 
 [[noreturn]] void endProcess(int status);
-
-/// Set by `daemon`, whose parent ends inside the C library, right after the fork.
-extern constinit thread_local bool endsAfterFork;
 
 } // namespace heapwarden

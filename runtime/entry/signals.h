@@ -1,4 +1,5 @@
-// The runtime handles the signals that it must see, and keeps the program's own actions for them.
+// The runtime's handler stands in front of each of the program's, and of the default action of the
+// signals that it must see.
 #pragma once
 
 namespace heapwarden {

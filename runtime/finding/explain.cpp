@@ -1,6 +1,7 @@
 #include "runtime/finding/explain.h"
 
 #include "runtime/finding/finding.h"
+#include "runtime/finding/gate_link.h"
 #include "runtime/finding/log.h"
 #include "runtime/platform/glibc/linkage.h"
 #include "runtime/platform/linux/memory_map.h"
@@ -92,7 +93,9 @@ bool explainFindingsFrom(uint32_t firstId) {
   return firstId < nextFindingId() && explain(firstId, nullptr);
 }
 
-bool explainAtEnd() { return nextFindingId() > 1 && explain(firstUnprinted, "--final"); }
+bool explainAtEnd(bool hasCrashed) {
+  return (hasCrashed || nextFindingId() > 1) && explain(firstUnprinted, "--final");
+}
 
 void forgetPrintedAfterFork() {
   firstUnprinted = 1;

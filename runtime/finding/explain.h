@@ -9,7 +9,7 @@ namespace heapwarden {
 bool explainFindingsFrom(uint32_t firstId);
 
 /// Prints the rest and the summary, and says whether any finding at all is not suppressed.
-bool explainAtEnd();
+bool explainAtEnd(bool hasCrashed = false);
 
 void forgetPrintedAfterFork();
 

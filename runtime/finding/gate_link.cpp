@@ -1,8 +1,10 @@
 #include "runtime/finding/gate_link.h"
 
 #include "runtime/base/environment.h"
-#include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/text.h"
+#include "runtime/protocol/gate.h"
 
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -11,39 +13,85 @@
 namespace heapwarden {
 namespace {
 
-constexpr int gateDescriptor = 200;
-constexpr int mostAncestors = 64;
+constexpr int mostAncestors = 256;
+
+constinit char folder[PATH_MAX] = {};
+constinit uint32_t gateKey = 0;
 
 /// For a process whose environment was cleared. The gate adopts orphans, so it stays an ancestor.
-bool findAmongAncestors(char (&folder)[PATH_MAX]) {
+void findAmongAncestors() {
   long process = systemCall(SYS_getppid);
   for (int depth = 0; process > 0 && depth < mostAncestors; ++depth) {
     char path[48];
     char status[128] = {};
     snprintf(path, sizeof path, "/proc/%ld/stat", process);
     File(path).read(status, sizeof status - 1);
-    if (strstr(status, " (heapwarden-gate) ")) {
-      snprintf(path, sizeof path, "/proc/%ld/fd/%d", process, gateDescriptor);
-      return systemCall(SYS_readlink, path, folder, sizeof folder - 1) > 0;
-    }
     // The line starts "PID (NAME) STATE PARENT".
+    const char *beforeName = strchr(status, '(');
     const char *afterName = strrchr(status, ')');
-    process = afterName && strlen(afterName) > 4 ? strtol(afterName + 4, nullptr, 10) : 0;
+    if (!beforeName || !afterName || strlen(afterName) <= 4)
+      return;
+    if (std::string_view(beforeName + 1).starts_with(protocol::gateNamePrefix)) {
+      gateKey = strtoul(beforeName + 1 + protocol::gateNamePrefix.size(), nullptr, 16);
+      snprintf(path, sizeof path, "/proc/%ld/fd/%d", process, protocol::gateDescriptor);
+      readLink(path, folder, sizeof folder - 1);
+      return;
+    }
+    process = strtol(afterName + 4, nullptr, 10);
   }
-  return false;
+}
+
+/// Returns a descriptor, or a negated errno value.
+long createInFolder() {
+  constinit static char path[PATH_MAX + 64] = {};
+  long file = -EEXIST;
+  for (int attempt = 0; file == -EEXIST; ++attempt) {
+    snprintf(path, sizeof path, "%s/%d-%d.records", folder, processId(), attempt);
+    file = systemCall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+  }
+  if (file < 0)
+    return file;
+  // The gate must be able to read it whatever the program's umask.
+  systemCall(SYS_fchmod, file, 0644);
+  snprintf(path, sizeof path, "%s/%s", folder, protocol::tallyFile);
+  writeAll(File(path, O_WRONLY | O_APPEND).descriptor, ".");
+  return file;
+}
+
+/// For another user's process, or one that has another view of the file system.
+long receiveFromGate() {
+  const File socket(File::Opened{systemCall(SYS_socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)});
+  const sockaddr_un address = protocol::gateAddress(gateKey);
+  if (systemCall(SYS_connect, socket.descriptor, &address, sizeof address) != 0)
+    return -ECONNREFUSED;
+  protocol::FileMessage message;
+  while (systemCall(SYS_recvmsg, socket.descriptor, &message.header, MSG_CMSG_CLOEXEC) == -EINTR) {
+  }
+  return message.control().cmsg_type == SCM_RIGHTS ? message.descriptor() : -EPERM;
 }
 
 } // namespace
 
-bool findGate(char *const *environment, char (&folder)[PATH_MAX]) {
+bool findGate(char *const *environment) {
   // Whoever starts a set-user-ID program must not choose where it writes.
   if (getauxval(AT_SECURE))
     return false;
-  const char *named = variableIn(environment, "HEAPWARDEN_GATE");
-  if (!named)
-    return findAmongAncestors(folder);
+  const char *named = variableIn(environment, protocol::gateVariable);
+  if (!named) {
+    findAmongAncestors();
+    return gateKey != 0;
+  }
   snprintf(folder, sizeof folder, "%s", named);
+  if (const char *key = variableIn(environment, protocol::gateKeyVariable))
+    gateKey = strtoul(key, nullptr, 16);
   return *named != '\0';
+}
+
+const char *gateFolder() { return folder; }
+
+File createRecordsFile() {
+  const long file = *folder ? createInFolder() : -ENOENT;
+  return File(File::Opened{file < 0 && gateKey ? receiveFromGate() : file});
 }
 
 } // namespace heapwarden

@@ -1,11 +1,17 @@
-// Finding the gate that this process runs under.
+// The gate that this process runs under.
 #pragma once
 
-#include <climits>
+#include "runtime/platform/linux/system_call.h"
 
 namespace heapwarden {
 
-/// Writes the gate's folder to `folder`, and says whether there is a gate.
-bool findGate(char *const *environment, char (&folder)[PATH_MAX]);
+/// Says whether there is a gate.
+bool findGate(char *const *environment);
+
+/// Empty if this process may not know it.
+const char *gateFolder();
+
+/// A new, empty file that the gate will read.
+File createRecordsFile();
 
 } // namespace heapwarden

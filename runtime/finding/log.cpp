@@ -8,14 +8,13 @@
 #include <cstdio>
 #include <cstring>
 #include <sys/resource.h>
-
-extern "C" [[gnu::weak, gnu::visibility("default")]] const char *__lsan_default_suppressions();
+#include <utility>
 
 namespace heapwarden {
 namespace {
 
 constexpr size_t largestLog = 1024 * mebibyte;
-constexpr size_t changeableWidth = 12;
+constexpr size_t changeableWidth = 20;
 
 struct Log {
   /// Under the gate, the part of the file that is mapped and has its disk blocks.
@@ -29,12 +28,9 @@ struct Log {
 };
 
 constinit Log log;
-constinit char folder[PATH_MAX] = {};
-constinit bool underGate = false;
-constinit int owner = 0;
+/// Under the gate, a flag that the kernel clears in every copy of this process.
+constinit bool *isOriginal = nullptr;
 constinit uint32_t generation = 1;
-/// The command as a JSON array, kept because programs write over their arguments.
-constinit std::string_view command = "[]";
 
 /// Records are built in one buffer that is never given back, so that none needs a system call.
 Text &recordText() {
@@ -91,82 +87,56 @@ bool mapFile(const File &file) {
   return true;
 }
 
-/// False if the gate will find no trace of this process.
-bool createFile() {
-  Text &path = recordText();
-  for (int attempt = 0;; ++attempt) {
-    path.clear();
-    path.format("%s/%d-%d.records", folder, owner, attempt);
-    const File file(path.terminated(), O_RDWR | O_CREAT | O_EXCL);
-    if (file.descriptor == -EEXIST)
-      continue;
-    if (file) {
-      // The gate must be able to read it whatever the program's umask.
-      systemCall(SYS_fchmod, file.descriptor, 0644);
-      if (!mapFile(file))
-        log = {};
-    }
-    return static_cast<bool>(file);
-  }
+void countLostChild(const Log &parent) {
+  if (!parent.isFile || !parent.lostChildrenPlace)
+    return;
+  char *count = pointerTo<char>(parent.pages.begin + parent.lostChildrenPlace);
+  *count = static_cast<char>(std::min(*count + 1, +'9'));
 }
 
-void writeProcessRecord() {
-  constinit static char workingFolder[PATH_MAX] = {};
-  systemCall(SYS_getcwd, workingFolder, sizeof workingFolder);
-  LogRecord record(RecordType::Process);
-  record.add(Field::Format, 1);
-  const size_t statePlace = record.addChangeable(Field::State, "\"running\"");
-  const size_t lostChildrenPlace = record.addChangeable(Field::LostChildren, "0");
-  record.add(Field::Pid, owner);
-  record.addRaw(Field::Command, command);
-  record.add(Field::Cwd, workingFolder);
-  if (const char *suppressions =
-          __lsan_default_suppressions ? __lsan_default_suppressions() : nullptr)
-    record.add(Field::DefaultSuppressions, suppressions);
-  if (record.commit()) {
-    log.statePlace = statePlace;
-    log.lostChildrenPlace = lostChildrenPlace;
-  }
-}
-
-/// Without a file the process reports for itself, as if it were started directly.
-bool startLog() {
-  owner = processId();
-  const bool noticed = !underGate || createFile();
-  writeProcessRecord();
-  return noticed;
+void markAsOriginal() {
+  if (!isOriginal && (isOriginal = pointerTo<bool>(mapPages(pageSize))))
+    advisePages({addressOf(isOriginal), addressOf(isOriginal) + pageSize}, MADV_WIPEONFORK);
+  if (isOriginal)
+    *isOriginal = true;
 }
 
 } // namespace
 
-void openLog(char *const *arguments, char *const *environment) {
-  Text &text = recordText();
-  text.append("[");
-  for (char *const *argument = arguments; argument && *argument; ++argument) {
-    text.append(argument == arguments ? "" : ",");
-    appendJsonString(text, *argument);
-  }
-  text.append("]");
-  command = copyPermanent(text.view().data(), text.view().size());
-  underGate = findGate(environment, folder);
-  if (!startLog())
-    warn("cannot write records to %s, so the gate does not cover this process", folder);
+bool openLog(bool hasGate) {
+  if (!hasGate)
+    return true;
+  markAsOriginal();
+  // Without a file the process reports for itself, as if it were started directly.
+  const File file = createRecordsFile();
+  if (file && !mapFile(file))
+    log = {};
+  return static_cast<bool>(file);
 }
 
-void reopenLogAfterFork() {
+void reopenLogAfterFork(bool hasGate) {
   const Log parent = log;
   log = {};
   ++generation;
-  if (!startLog() && parent.isFile && parent.lostChildrenPlace) {
-    char *count = pointerTo<char>(parent.pages.begin + parent.lostChildrenPlace);
-    *count = static_cast<char>(std::min(*count + 1, +'9'));
-  }
+  if (!openLog(hasGate))
+    countLostChild(parent);
   unmapPages(parent.pages);
 }
 
 bool isUnderGate() { return log.isFile; }
-const char *gateFolder() { return folder; }
-bool ownsLog() { return owner == processId(); }
+
+void setProcessPlaces(size_t state, size_t lostChildren) {
+  log.statePlace = state;
+  log.lostChildrenPlace = lostChildren;
+}
+
+void leaveLogIfCopied() {
+  if (!log.isFile || !isOriginal || *isOriginal)
+    return;
+  countLostChild(std::exchange(log, {}));
+  ++generation;
+}
+
 uint32_t logGeneration() { return generation; }
 std::string_view logText() { return {pointerTo<char>(log.pages.begin), log.used}; }
 
@@ -177,6 +147,8 @@ void markProcess(ProcessState state) {
 }
 
 void overwriteInLog(size_t place, const char *pattern, ...) {
+  if (place + changeableWidth > log.used)
+    return;
   char value[changeableWidth + 1];
   va_list arguments;
   va_start(arguments, pattern);
@@ -229,6 +201,7 @@ size_t LogRecord::addChangeable(Field field, const char *json) {
 }
 
 std::optional<size_t> LogRecord::commit() {
+  leaveLogIfCopied();
   text.append("}");
   const std::string_view line = text.view();
   if (log.isLost || text.overflowed() || !makeRoom(line.size() + 1)) {

@@ -13,16 +13,21 @@ using protocol::Field;
 using protocol::ProcessState;
 using protocol::RecordType;
 
-/// Looks for the gate, and starts this process's log. `arguments` ends with a null.
-void openLog(char *const *arguments, char *const *environment);
-/// Leaves the parent's log to the parent.
-void reopenLogAfterFork();
+/// Starts an empty log, and says whether the gate, if there is one, will find it.
+bool openLog(bool hasGate);
 
+/// Whether the log is a file that the gate will read.
 bool isUnderGate();
-const char *gateFolder();
-/// False in a child of vfork or clone, which shares or copies this memory but owns no log.
-bool ownsLog();
 
+/// Leaves the parent's log to the parent, and starts another. If the gate will find no trace of
+/// that, the parent's counts a lost child.
+void reopenLogAfterFork(bool hasGate);
+/// A child that was made by no call of the C library still maps its parent's log. It counts as
+/// lost.
+void leaveLogIfCopied();
+
+/// Says where the process's record has these two values.
+void setProcessPlaces(size_t state, size_t lostChildren);
 /// Safe in a signal handler. `Lost` is never replaced.
 void markProcess(ProcessState state);
 

@@ -34,7 +34,7 @@ int threadRunningIn(Range pages) {
     return threadId();
   const StoppedThreads stopped;
   for (const StoppedThread &thread : stopped.others())
-    if (thread.context && pages.contains(thread.context->uc_mcontext.gregs[REG_RSP]))
+    if (thread.context && pages.contains(stackPointerOf(*thread.context)))
       return thread.id;
   return 0;
 }

@@ -16,6 +16,17 @@ bool isDevice(std::string_view name) {
          !name.starts_with("/dev/shm/");
 }
 
+/// A guard region does not show among the mappings.
+void visitReadable(Range bytes, ProgramMemory::Visit visit) {
+  for (Address page = roundUp(bytes.begin, pageSize); page + pageSize <= bytes.end;
+       page += pageSize)
+    if (!canPeek(page)) {
+      visit({bytes.begin, page});
+      bytes.begin = page + pageSize;
+    }
+  visit(bytes);
+}
+
 } // namespace
 
 ProgramMemory::ProgramMemory(OtherThreads others) : others(others) {
@@ -56,9 +67,7 @@ void ProgramMemory::note(const Mapping &mapping) {
   if (mapping.name == "[stack]")
     mainStackPages = mapping.pages;
   known.push({mapping.pages, mapping.readable, mapping.shared,
-              canBeRead && mayBeWritten && !isKernels && !isDevice(mapping.name),
-              !isFile && !known.empty() && !known.back().readable &&
-                  known.back().pages.end == mapping.pages.begin});
+              canBeRead && mayBeWritten && !isKernels && !isDevice(mapping.name)});
 }
 
 void ProgramMemory::visitWritten(const KnownMapping &mapping, Range bytes, Visit visit) const {
@@ -89,6 +98,12 @@ void ProgramMemory::visit(Visit visit) const {
   }
 }
 
+void ProgramMemory::visitDormantPages(Visit visit) const {
+  for (const KnownMapping &mapping : known)
+    if (mapping.shared && mapping.readable && mapping.mayHoldPointers)
+      forEachPageWithContents(mapping.pages, visit);
+}
+
 void ProgramMemory::visitLargeBlock(Range bytes, Visit visit) const {
   constexpr size_t worthAsking = 256 * kibibyte;
   const auto endsBefore = [&](const KnownMapping &mapping) {
@@ -99,7 +114,7 @@ void ProgramMemory::visitLargeBlock(Range bytes, Visit visit) const {
     const Range part{std::max(bytes.begin, mapping->pages.begin),
                      std::min(bytes.end, mapping->pages.end)};
     if (mapping->readable && part.size() < worthAsking)
-      visit(part);
+      visitReadable(part, visit);
     else
       visitWritten(*mapping, part, visit);
   }

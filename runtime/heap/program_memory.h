@@ -6,8 +6,6 @@
 #include "runtime/platform/linux/touched_memory.h"
 #include "runtime/platform/vector.h"
 
-#include <span>
-
 namespace heapwarden {
 
 class ProgramMemory {
@@ -17,8 +15,6 @@ public:
     bool readable;
     bool shared;
     bool mayHoldPointers;
-    /// It starts right after an inaccessible page, as a thread's stack does.
-    bool followsGuard;
   };
 
   /// While other threads run, nothing may be done to the mappings but to list and read them.
@@ -31,10 +27,13 @@ public:
   using Visit = FunctionRef<void(Range)>;
   void visit(Visit visit) const;
 
+  /// The same for the pages of shared mappings that are not in this process's page table. They keep
+  /// their contents there, but reading them is slow.
+  void visitDormantPages(Visit visit) const;
+
   /// The same for a block in which the program may have protected or spared pages.
   void visitLargeBlock(Range bytes, Visit visit) const;
 
-  std::span<const KnownMapping> mappings() const { return {known.begin(), known.size()}; }
   Range mainStack() const { return mainStackPages; }
   const TouchedMemory &touchedMemory() const { return touched; }
   bool ranOutOfMemory() const { return known.overflowed() || excluded.overflowed(); }

@@ -1,16 +1,14 @@
 #include "runtime/leak/live_stack.h"
 
+#include "runtime/platform/glibc/next_functions.h"
+#include "runtime/platform/glibc/process_start.h"
+#include "runtime/platform/processor.h"
+
 #include <algorithm>
 #include <dlfcn.h>
-#include <gnu/libc-version.h>
-
-/// Where the kernel's part of the main stack starts: the arguments and the environment.
-extern "C" [[gnu::visibility("default")]] void *__libc_stack_end;
 
 namespace heapwarden {
 namespace {
-
-constexpr size_t redZoneBytes = 128;
 
 /// A fiber's first frame returns to the very start of a function, as no call does.
 bool isFiberBase(const Unwinder &unwinder) {
@@ -19,16 +17,19 @@ bool isFiberBase(const Unwinder &unwinder) {
   return rules && rules->function == pc;
 }
 
-/// The syscall instruction leaves its return address in rcx. The kernel moves the pc back onto the
-/// instruction where it is going to restart the call.
 bool waitsInCLibrary(const ucontext_t &context) {
-  const greg_t *registers = context.uc_mcontext.gregs;
-  const greg_t ahead = registers[REG_RCX] - registers[REG_RIP];
   dl_find_object here;
-  dl_find_object glibc;
-  return (ahead == 0 || ahead == 2) && _dl_find_object(pointerTo(registers[REG_RIP]), &here) == 0 &&
-         _dl_find_object(const_cast<char *>(gnu_get_libc_version()), &glibc) == 0 &&
-         here.dlfo_link_map == glibc.dlfo_link_map;
+  dl_find_object library;
+  return isAtSystemCall(context) &&
+         _dl_find_object(pointerTo(programCounterOf(context)), &here) == 0 &&
+         _dl_find_object(reinterpret_cast<void *>(next::exitAddress()), &library) == 0 &&
+         here.dlfo_link_map == library.dlfo_link_map;
+}
+
+Unwinder steppedOut(Unwinder frame, int frames) {
+  while (frames--)
+    frame.step();
+  return frame;
 }
 
 } // namespace
@@ -39,16 +40,17 @@ LiveStack LiveStack::ofCaller(Unwinder inside, Caller caller) {
   return {inside};
 }
 
+LiveStack LiveStack::ofQuickExit(Unwinder handler) {
+  return {steppedOut(handler, framesFromHandlerToExit + 1)};
+}
+
 LiveStack LiveStack::ofExit(Unwinder handler) {
-  // Above the handler are glibc's __run_exit_handlers and exit, then whoever called that.
-  for (int frames = 0; frames < 3; ++frames)
-    handler.step();
-  // If main has returned, that is __libc_start_call_main, under __libc_start_main and _start.
-  Unwinder outer = handler;
-  outer.step();
-  outer.step();
-  constexpr size_t startFrameBytes = 64;
-  return {handler, nullptr, addressOf(__libc_stack_end) - outer.frame().sp < startFrameBytes};
+  const Unwinder inExit = steppedOut(handler, framesFromHandlerToExit);
+  const std::optional<FrameRules> rules = frameRulesAt(inExit.frame().pc);
+  const Unwinder caller = steppedOut(inExit, 1);
+  const Address outermost = steppedOut(caller, framesFromMainsCallerToEntry).frame().sp;
+  return {caller, nullptr, endOfMainFrames() - outermost < entryFrameBytes,
+          rules && rules->function == reinterpret_cast<Address>(next::exitAddress())};
 }
 
 LiveStack LiveStack::ofInterrupted(const ucontext_t &context) {
@@ -62,7 +64,7 @@ LiveStack LiveStack::ofInterrupted(const ucontext_t &context) {
 
 Address LiveStack::lowestUsed() const {
   if (mainHasReturned)
-    return addressOf(__libc_stack_end);
+    return endOfMainFrames();
   // A local array can serve as a signal stack, or a fiber's, and then has live frames below it.
   Unwinder unwinder = frame;
   Address lowest = unwinder.frame().sp;

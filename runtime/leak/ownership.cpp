@@ -1,8 +1,8 @@
 #include "runtime/leak/ownership.h"
 
 #include "runtime/heap/walk.h"
-#include "runtime/leak/epoll_data.h"
 #include "runtime/leak/references.h"
+#include "runtime/platform/linux/epoll_data.h"
 
 #include <utility>
 
@@ -57,6 +57,7 @@ void Ownership::seekUnusualReferences() {
   };
   forEachEpollDatum([&](Address datum) { followReference(datum, keep); });
   roots.visit([&](Range bytes) { forEachReference<Stride::Unaligned>(bytes, keep); });
+  roots.visitDormantPages([&](Range bytes) { forEachReference<Stride::Both>(bytes, keep); });
   forEachBlock([&](const Block &block) {
     if (block.record.inUse() && !block.record[Record::reached])
       forEachReferenceIn<Stride::Unaligned>(block.bytes(), roots, keep);

@@ -3,14 +3,11 @@
 #pragma once
 
 #include "runtime/heap/program_memory.h"
+#include "runtime/leak/known_threads.h"
 #include "runtime/leak/live_stack.h"
 #include "runtime/platform/linux/stopped_threads.h"
 
 namespace heapwarden {
-
-/// Set in the child of a process with threads. Their stacks look like those of ended threads, but
-/// the child may still use what lies there.
-inline constinit bool hasLostThreadsToFork = false;
 
 class Roots {
 public:
@@ -26,6 +23,12 @@ public:
   /// Ended threads' tables of thread-local storage, which glibc keeps for the next threads.
   const Vector<Address> &tlsTables() const { return cachedTlsTables; }
 
+  /// Pages that no scan reads unless it is about to accuse a block.
+  void visitDormantPages(Visit visit) const { memory.visitDormantPages(visit); }
+
+  /// False if the C library is not as expected, so that some roots may be wrong.
+  bool areCertain() const { return isLibraryKnown; }
+
   bool ranOutOfMemory() const {
     return memory.ranOutOfMemory() || threads.overflowed() || cachedTlsTables.overflowed();
   }
@@ -35,16 +38,17 @@ private:
     LiveStack stack;
     Address descriptor;
     /// Often a block that only the kernel points to.
-    Address signalStack;
+    Range signalStack;
   };
 
   void excludeDeadFrames(const Thread &thread);
-  void excludeEndedThread(Range pages);
+  void excludeEndedThread(const KnownThread &thread);
   void visitRegisters(Visit visit) const;
 
   ProgramMemory memory;
   Vector<Thread> threads;
   Vector<Address> cachedTlsTables;
+  bool isLibraryKnown;
 };
 
 } // namespace heapwarden

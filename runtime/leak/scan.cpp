@@ -93,14 +93,16 @@ bool anyBlockSince(uint32_t since) {
 
 } // namespace
 
-bool scanForLeaks(const LiveStack &own, const StoppedThreads &stopped, uint32_t since,
-                  bool listsReachable) {
+protocol::LeakScan scanForLeaks(const LiveStack &own, const StoppedThreads &stopped, uint32_t since,
+                                bool listsReachable) {
+  using protocol::LeakScan;
   if (!anyBlockSince(since)) {
     inspectAllChunks();
-    return true;
+    return LeakScan::Done;
   }
   const Roots roots(own, stopped);
-  const bool marked = !roots.ranOutOfMemory() && Marker(roots).markFromRoots();
+  const bool marked =
+      roots.areCertain() && !roots.ranOutOfMemory() && Marker(roots).markFromRoots();
 
   Ownership unreached(roots);
   ReachableList reachable;
@@ -116,7 +118,9 @@ bool scanForLeaks(const LiveStack &own, const StoppedThreads &stopped, uint32_t 
   });
   const bool reported = marked && unreached.reportLeaks();
   reachable.report();
-  return reported;
+  if (!roots.areCertain())
+    return LeakScan::UnknownLibrary;
+  return reported ? LeakScan::Done : LeakScan::NoMemory;
 }
 
 } // namespace heapwarden

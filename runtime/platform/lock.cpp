@@ -1,9 +1,8 @@
 #include "runtime/platform/lock.h"
 
-#include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/linux/signal_set.h"
 
 #include <atomic>
-#include <bit>
 
 namespace heapwarden {
 namespace {
@@ -16,28 +15,30 @@ struct alignas(64) Mutex {
 constinit Mutex mutexes[lockCount];
 
 constinit thread_local int locksHeld = 0;
-constinit thread_local std::atomic<uint64_t> postponedSignals = 0;
-
-[[gnu::cold]] void raisePostponedSignals() {
-  for (uint64_t signals = postponedSignals.exchange(0); signals; signals &= signals - 1)
-    signalThisThread(std::countr_zero(signals) + 1);
-}
+constinit thread_local uint8_t timesHeld[lockCount] = {};
+constinit thread_local std::atomic<SignalSet> postponedSignals = 0;
 
 } // namespace
 
 void lock(Lock which) {
+  const int index = static_cast<int>(which);
   ++locksHeld;
+  const bool isFirst = timesHeld[index]++ == 0;
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  pthread_mutex_lock(&mutexes[static_cast<int>(which)].mutex);
+  if (isFirst)
+    pthread_mutex_lock(&mutexes[index].mutex);
 }
 
 void unlock(Lock which) {
-  pthread_mutex_unlock(&mutexes[static_cast<int>(which)].mutex);
+  const int index = static_cast<int>(which);
+  if (timesHeld[index] == 1)
+    pthread_mutex_unlock(&mutexes[index].mutex);
   std::atomic_signal_fence(std::memory_order_seq_cst);
+  --timesHeld[index];
   const bool last = --locksHeld == 0;
   std::atomic_signal_fence(std::memory_order_seq_cst);
   if (last && postponedSignals.load(std::memory_order_relaxed))
-    raisePostponedSignals();
+    changeBlockedSignals(SIG_UNBLOCK, postponedSignals.exchange(0));
 }
 
 void lockAll() {
@@ -52,6 +53,11 @@ void unlockAll() {
 
 bool holdsLock() { return locksHeld != 0; }
 
-void postponeSignal(int signal) { postponedSignals |= uint64_t{1} << (signal - 1); }
+void postponeSignal(const siginfo_t &info, ucontext_t &context) {
+  postponedSignals |= setOf(info.si_signo);
+  // The kernel restores this mask when the handler returns.
+  signalsIn(context.uc_sigmask) |= setOf(info.si_signo);
+  raiseAgain(info);
+}
 
 } // namespace heapwarden

@@ -1,7 +1,9 @@
-// The runtime's locks. A thread that holds one is never stopped or scanned from a signal handler:
-// the handler postpones its signal until the last lock is released.
+// The runtime's locks. No handler runs in a thread that holds one, neither the runtime's nor the
+// program's: its signal is postponed until the last lock is released. A fault cannot wait, so its
+// handler may take a lock again.
 #pragma once
 
+#include <csignal>
 #include <cstdint>
 #include <pthread.h>
 
@@ -16,8 +18,8 @@ void lockAll();
 void unlockAll();
 
 bool holdsLock();
-/// From a signal handler: raises `signal` in this thread again once it holds no lock.
-void postponeSignal(int signal);
+/// From a signal handler: has the signal delivered again once this thread holds no lock.
+void postponeSignal(const siginfo_t &info, ucontext_t &context);
 
 class Locked {
 public:

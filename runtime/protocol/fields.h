@@ -11,6 +11,7 @@ namespace heapwarden::protocol {
   ROW(Module, "module")                                                                            \
   ROW(Event, "event")                                                                              \
   ROW(Finding, "finding")                                                                          \
+  ROW(Spawn, "spawn")                                                                              \
   ROW(Crash, "crash")
 HEAPWARDEN_VOCABULARY(RecordType, HEAPWARDEN_RECORD_TYPES)
 
@@ -21,6 +22,14 @@ HEAPWARDEN_VOCABULARY(RecordType, HEAPWARDEN_RECORD_TYPES)
   ROW(Format, "format")                                                                            \
   ROW(State, "state")                                                                              \
   ROW(LostChildren, "lost_children")                                                               \
+  ROW(Allocator, "allocator")                                                                      \
+  ROW(Threads, "threads")                                                                          \
+  ROW(LeakScan, "leak_scan")                                                                       \
+  ROW(Forked, "forked")                                                                            \
+  ROW(Failed, "failed")                                                                            \
+  ROW(IgnoredOptions, "ignored_options")                                                           \
+  ROW(SuppressionsFile, "suppressions_file")                                                       \
+  ROW(Unloaded, "unloaded")                                                                        \
   ROW(Pid, "pid")                                                                                  \
   ROW(Command, "command")                                                                          \
   ROW(Cwd, "cwd")                                                                                  \

@@ -1,9 +1,12 @@
 #include "runtime/protocol/options.h"
 
+#include "runtime/base/environment.h"
 #include "runtime/base/split.h"
 
 #include <algorithm>
 #include <charconv>
+#include <optional>
+#include <utility>
 
 namespace heapwarden::protocol {
 namespace {
@@ -51,6 +54,63 @@ const char *set(std::string_view given, std::string_view value, Options &into) {
   return "there is no such option (see heapwarden --help)";
 }
 
+struct SanitizerFlag {
+  std::string_view name;
+  uint32_t Options::*member;
+};
+
+constexpr SanitizerFlag sanitizerFlags[] = {
+    {"detect_leaks", &Options::leaks},
+    {"leak_check_at_exit", &Options::leaksAtExit},
+    {"halt_on_error", &Options::stopAtFirst},
+    {"alloc_dealloc_mismatch", &Options::reportsMismatches},
+    {"new_delete_type_mismatch", &Options::reportsWrongTypes},
+};
+
+/// Flags that ask for what heapwarden does anyway, and with which value.
+constexpr std::pair<std::string_view, bool> alreadySo[] = {
+    {"abort_on_error", false},
+    {"allocator_may_return_null", true},
+    {"allow_user_segv_handler", true},
+    {"check_initialization_order", false},
+    {"detect_odr_violation", false},
+    {"fast_unwind_on_malloc", false},
+    {"handle_segv", true},
+    {"strict_init_order", false},
+    {"symbolize", true},
+    {"verify_asan_link_order", false},
+};
+
+std::optional<bool> truthOf(std::string_view value) {
+  if (value == "1" || value == "yes" || value == "true")
+    return true;
+  if (value == "0" || value == "no" || value == "false")
+    return false;
+  return {};
+}
+
+const char *setAsSanitizer(std::string_view name, std::string_view value, Sanitizer sanitizer,
+                           Options &into, FunctionRef<void(std::string_view)> ignore) {
+  if (name == "exitcode")
+    return set(name, value, into);
+  // AddressSanitizer's own suppressions are of other kinds.
+  if (name == "suppressions" && sanitizer == Sanitizer::Leak)
+    return setText(value, into.lsanSuppressions);
+  const std::optional<bool> truth = truthOf(value);
+  // AddressSanitizer halts by default, so this alone makes it abort at the first error.
+  if (name == "abort_on_error" && truth == true)
+    name = "halt_on_error";
+  if (const SanitizerFlag *flag = std::ranges::find(sanitizerFlags, name, &SanitizerFlag::name);
+      flag != std::end(sanitizerFlags)) {
+    if (!truth)
+      return "the value is none of 0, 1, no, yes, false and true";
+    into.*flag->member = *truth;
+  } else if (!truth || !std::ranges::count(alreadySo, std::pair(name, *truth))) {
+    ignore(name);
+  }
+  return nullptr;
+}
+
 } // namespace
 
 OptionError parseOptions(std::string_view text, Options &into) {
@@ -64,6 +124,44 @@ OptionError parseOptions(std::string_view text, Options &into) {
       return {problem, setting};
   }
   return {};
+}
+
+OptionError parseSanitizerOptions(std::string_view text, Sanitizer sanitizer, Options &into,
+                                  FunctionRef<void(std::string_view)> ignore) {
+  const auto take = [&text](size_t count) {
+    const std::string_view taken(text.data(), std::min(count, text.size()));
+    text.remove_prefix(taken.size());
+    return taken;
+  };
+  constexpr std::string_view separators = ":, \t\r\n";
+  for (take(text.find_first_not_of(separators)); !text.empty();
+       take(text.find_first_not_of(separators))) {
+    const char *start = text.data();
+    const std::string_view name = take(std::min(text.find('='), text.find_first_of(separators)));
+    take(text.starts_with('='));
+    const bool isQuoted = text.starts_with('"') || text.starts_with('\'');
+    const char quote = isQuoted ? take(1).front() : '\0';
+    const std::string_view value =
+        isQuoted ? takeUntil(text, quote) : take(text.find_first_of(separators));
+    if (const char *problem = setAsSanitizer(name, value, sanitizer, into, ignore))
+      return {problem, {start, text.data()}};
+  }
+  return {};
+}
+
+VariableError parseEnvironment(char *const *environment, Options &into,
+                               FunctionRef<void(std::string_view)> ignore) {
+  const auto valueOf = [environment](const char *variable) {
+    const char *value = variableIn(environment, variable);
+    return value ? value : "";
+  };
+  for (const auto &[variable, sanitizer] :
+       {std::pair("ASAN_OPTIONS", Sanitizer::Address), {"LSAN_OPTIONS", Sanitizer::Leak}})
+    if (const OptionError error = parseSanitizerOptions(valueOf(variable), sanitizer, into, ignore);
+        error.problem)
+      return {error, variable};
+  const char *variable = "HEAPWARDEN_OPTIONS";
+  return {parseOptions(valueOf(variable), into), variable};
 }
 
 } // namespace heapwarden::protocol

@@ -1,26 +1,33 @@
 // However a process ends, the gate hears of it; and wherever a scan can run, it finds the leak.
 // RUN: heapwarden gcc -w -g -pthread %s -o %t && heapwarden gcc -w -g -pthread -static %s -o %t.static
 // RUN: for program in %t %t.static; do \
-// RUN:   for ending in return exit _exit quick_exit pthread_exit destructor term daemon fork; do \
-// RUN:     echo $ending && heapwarden run -- sh -c "$program $ending clean; true" && \
+// RUN:   for ending in return exit _exit quick_exit pthread_exit destructor daemon vfork \
+// RUN:                 fork _Fork clone SYS_clone SYS_clone3; do \
+// RUN:     echo $ending && heapwarden run -- $program $ending clean && \
 // RUN:     %status 23 heapwarden run -- $program $ending leak || exit 1; \
 // RUN:   done; \
-// RUN:   for ending in abort exec vfork; do \
-// RUN:     echo $ending && heapwarden run -- sh -c "$program $ending clean; true" || exit 1; \
-// RUN:   done; \
+// RUN:   %status 143 heapwarden run -- $program term clean 2>&1 | grep '; 1 process checked;' && \
+// RUN:   %status 23 heapwarden run -- $program term leak && \
+// RUN:   %status 134 heapwarden run -- $program abort clean 2>&1 | grep '(1 crashed before' && \
+// RUN:   %status 125 heapwarden run -- $program exec clean 2>&1 | grep '1 more up to an exec' || exit 1; \
 // RUN: done
-// RUN: %status 125 heapwarden run -- sh -c "%t kill clean; true"
-// RUN: %status 125 heapwarden run -- sh -c "%t failed-exec clean; true"
-// RUN: %status 23 heapwarden run -- sh -c "env -i %t return leak; true"
+// RUN: %status 137 heapwarden run -- %t kill clean 2>&1 | grep '1 unfinished'
+// RUN: %status 137 heapwarden run -- %t failed-exec clean 2>&1 | grep '1 unfinished'
+// RUN: %status 23 heapwarden run -- env -i %t return leak
+
+// A child that the C library knows nothing of cannot be checked, and is a gap.
+// RUN: %status 125 heapwarden run -- %t bare clean 2>&1 | grep 'forked 1 process that could not'
 
 // A child does not repeat its parent's leak.
 // RUN: %status 23 heapwarden run -- %t inherit leak 2>&1 | FileCheck %s
 // CHECK: 100 bytes in 1 block
 #define _GNU_SOURCE
+#include <linux/sched.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,6 +60,33 @@ static __attribute__((destructor)) void last(void) {
     work();
 }
 
+static int workInClone(void *unused) {
+  work();
+  return 0;
+}
+
+static long forkWithoutLibrary(void) {
+  long result = SYS_fork;
+  __asm__ volatile("syscall" : "+a"(result) : : "rcx", "r11", "memory");
+  return result;
+}
+
+/// True in a parent that leaves the work to its child.
+static int startsChild(void) {
+  static char *stack;
+  if (is("clone"))
+    return clone(workInClone, (stack = malloc(1 << 18)) + (1 << 18), SIGCHLD, NULL);
+  if (is("SYS_clone"))
+    return syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+  if (is("SYS_clone3")) {
+    struct clone_args arguments = {.exit_signal = SIGCHLD};
+    const long child = syscall(SYS_clone3, &arguments, sizeof arguments);
+    // Containers often deny this call.
+    return child < 0 ? fork() : child;
+  }
+  return is("fork") ? fork() : is("_Fork") ? _Fork() : is("bare") && forkWithoutLibrary();
+}
+
 int main(int count, char **arguments) {
   pthread_t thread;
   ending = arguments[1];
@@ -63,7 +97,7 @@ int main(int count, char **arguments) {
   }
   if (is("daemon"))
     daemon(1, 1);
-  if (is("destructor") || (is("fork") && fork() && wait(NULL)))
+  if (is("destructor") || (startsChild() && wait(NULL)))
     return 0;
   work();
   if (is("exit"))

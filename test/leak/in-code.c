@@ -6,6 +6,8 @@
 // RUN: %status 23 env HEAPWARDEN_OPTIONS=check_signal=10 %t signal 2>&1 | FileCheck %s --check-prefix=SIGNAL
 // RUN: %status 23 %t lsan 2>&1 | FileCheck %s --check-prefix=LSAN
 // RUN: %t turned-off
+// RUN: %status 23 %t after-final 2>&1 | FileCheck %s --check-prefix=SIGNAL
+// RUN: heapwarden run -- %t only-final
 #include "../runtime/Inputs/require.h"
 #include <heapwarden/heapwarden.h>
 #include <pthread.h>
@@ -76,6 +78,8 @@ static void marks(void) {
 
 int main(int count, char **arguments) {
   mode = arguments[1];
+  if (strstr(mode, "-final"))
+    __lsan_do_leak_check();
   if (strcmp(mode, "ignore") == 0) {
     ignore();
   } else if (strcmp(mode, "marks") == 0) {
@@ -89,6 +93,8 @@ int main(int count, char **arguments) {
   // SIGNAL: went on
   if (strcmp(mode, "signal") == 0)
     raise(SIGUSR1);
+  if (strcmp(mode, "after-final") == 0)
+    REQUIRE(__lsan_do_recoverable_leak_check() == 1);
   // LSAN: [leak]
   // LSAN-NOT: went on
   if (strcmp(mode, "lsan") == 0)

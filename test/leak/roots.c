@@ -23,6 +23,7 @@ __thread void *inLibraryThread;
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <threads.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -75,6 +76,20 @@ static void readOnlyMapping(void) {
   Slot *table = mapped(MAP_PRIVATE);
   fill(table);
   mprotect((void *)table, 4096, PROT_READ);
+}
+
+// As when the kernel reclaims the page.
+static void dormantSharedPage(void) {
+  Slot *table = mapped(MAP_SHARED) + 4096;
+  fill(table);
+  madvise((void *)table, 4096, MADV_DONTNEED);
+}
+
+// Before Linux 6.13 the advice fails.
+static void blockWithGuardRegion(void) {
+  enum { installGuard = 102 };
+  fill((Slot *)(global = valloc(3 * 4096)) + 1024);
+  madvise((char *)global + 4096, 4096, installGuard);
 }
 
 static void threadKey(void) {
@@ -199,6 +214,11 @@ static int threadCount(void) {
   return tasks.st_nlink - 2;
 }
 
+static void awaitOtherThreads(void) {
+  while (threadCount() > 1)
+    usleep(100);
+}
+
 static void unjoinedResult(void) {
   const int joins = !keeps;
   pthread_t thread;
@@ -206,8 +226,60 @@ static void unjoinedResult(void) {
   pthread_create(&thread, NULL, holdAndEnd, NULL);
   if (joins)
     pthread_join(thread, NULL);
-  while (!joins && threadCount() > 1)
-    usleep(100);
+  awaitOtherThreads();
+}
+
+static void detachedResult(void) {
+  const int detaches = !keeps;
+  pthread_t thread;
+  keeps = 1;
+  pthread_create(&thread, NULL, holdAndEnd, NULL);
+  if (detaches)
+    pthread_detach(thread);
+  awaitOtherThreads();
+}
+
+static void *sleepOrEnd(void *argument) {
+  argument = NULL;
+  while (keeps)
+    pause();
+  return NULL;
+}
+
+static void threadArgument(void) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, sleepOrEnd, malloc(100));
+  if (!keeps)
+    awaitOtherThreads();
+  scrub();
+}
+
+static void stackWithoutGuard(void) {
+  const int keepsResult = keeps;
+  pthread_attr_t attributes;
+  pthread_t thread;
+  keeps = 1;
+  pthread_attr_init(&attributes);
+  pthread_attr_setguardsize(&attributes, 0);
+  pthread_create(&thread, &attributes, holdAndEnd, NULL);
+  pthread_join(thread, keepsResult ? (void **)&global : NULL);
+}
+
+static int holdInC11Thread(void *slot) {
+  *(Slot *)slot = holdAndEnd(NULL);
+  return 7;
+}
+
+static void c11Thread(void) {
+  const int keepsResult = keeps;
+  thrd_t thread;
+  int result = 0;
+  keeps = 1;
+  thrd_create(&thread, holdInC11Thread, (void *)&global);
+  if (thrd_join(thread, &result) != thrd_success || result != 7)
+    abort();
+  if (!keepsResult)
+    global = NULL;
 }
 
 static void belowSuppliedStack(void) {
@@ -256,6 +328,12 @@ static const struct {
              ROOT(inaccessibleBlock),
              ROOT(signalStack),
              ROOT(unjoinedResult),
+             ROOT(detachedResult),
+             ROOT(threadArgument),
+             ROOT(stackWithoutGuard),
+             ROOT(c11Thread),
+             ROOT(dormantSharedPage),
+             ROOT(blockWithGuardRegion),
              ROOT(belowSuppliedStack)};
 
 int main(int count, char **values) {

@@ -15,6 +15,7 @@ struct Arguments {
   llvm::StringRef json, sarif, junit, html, baseline, root;
   std::vector<llvm::StringRef> suppressions;
   bool preload = false, allowUnfinished = false, apply = false, final = false;
+  bool allowUnchecked = false, noLeakCheck = false;
   double graceSeconds = 2;
   uint64_t from = 0, growthFactor = report::defaultGrowthFactor;
   std::vector<llvm::StringRef> operands;

@@ -1,5 +1,6 @@
 #include "tool/cli/commands.h"
 
+#include "runtime/protocol/gate.h"
 #include "tool/cli/arguments.h"
 #include "tool/cli/console.h"
 #include "tool/gate/filters.h"
@@ -39,7 +40,7 @@ llvm::Expected<int> explain(const Arguments &arguments) {
   if (!records.damage.empty())
     return failure("<stdin>:" + records.damage);
   Filters filters;
-  const llvm::StringRef gate = std::getenv(gateVariable);
+  const llvm::StringRef gate = std::getenv(protocol::gateVariable);
   if (llvm::Error error =
           gate.empty() ? filters.load(arguments.suppressions, arguments.baseline, records.cwd)
                        : filters.loadShared(gate))

@@ -26,6 +26,7 @@ llvm::Expected<int> mergeReports(const Arguments &arguments) {
       merged.root = shard->root;
     for (Run &run : shard->runs) {
       run.allowUnfinished |= arguments.allowUnfinished;
+      run.allowUnchecked |= arguments.allowUnchecked;
       merged.runs.push_back(std::move(run));
     }
     for (Crash &crash : shard->crashes)

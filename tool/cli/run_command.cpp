@@ -21,9 +21,10 @@ llvm::Expected<int> runAndJudge(const Arguments &arguments) {
     return error;
   if (llvm::Error error = checkOutputs(arguments))
     return error;
-  llvm::Expected<Report> report = runGate(
-      {arguments.operands, arguments.preload, arguments.allowUnfinished, arguments.graceSeconds},
-      filters);
+  llvm::Expected<Report> report =
+      runGate({arguments.operands, arguments.preload, arguments.allowUnfinished,
+               arguments.allowUnchecked, arguments.noLeakCheck, arguments.graceSeconds},
+              filters);
   if (!report)
     return report.takeError();
   mergeRepeats(report->findings);

@@ -9,7 +9,7 @@
 
 #include "llvm/Support/FileSystem.h"
 
-#include <cstdlib>
+#include <unistd.h>
 
 using llvm::Error;
 using llvm::StringRef;
@@ -21,22 +21,6 @@ namespace {
 constexpr uint64_t maxSuppressionsBytes = 16 * mebibyte;
 constexpr const char *sharedSuppressions = "/suppressions", *sharedBaseline = "/baseline",
                      *sharedGrowthFactor = "/growth-factor";
-
-/// The sanitizers part options at colons, commas and blanks, unless the value is quoted.
-StringRef leakSanitizerOption(StringRef name) {
-  const StringRef separators = ":, \t\r\n";
-  StringRef found;
-  for (StringRef rest = std::getenv("LSAN_OPTIONS"); !(rest = rest.ltrim(separators)).empty();) {
-    const auto [key, after] = rest.split('=');
-    StringRef value = after.substr(0, after.find_first_of(separators));
-    rest = after.substr(value.size());
-    if (after.starts_with("'") || after.starts_with("\""))
-      std::tie(value, rest) = after.drop_front().split(after.front());
-    if (key == name)
-      found = value;
-  }
-  return found;
-}
 
 } // namespace
 
@@ -59,12 +43,13 @@ Error Filters::setBaseline(StringRef path) {
 
 Error Filters::load(std::vector<StringRef> suppressionFiles, StringRef baselineFile,
                     StringRef folder) {
-  // A checked process says what is wrong with its options, and does not start.
+  // A bad option is for the checked processes to refuse.
   protocol::Options options;
-  protocol::parseOptions(StringRef(std::getenv("HEAPWARDEN_OPTIONS")), options);
-  for (StringRef path : {StringRef(options.suppressions), leakSanitizerOption("suppressions")})
+  parseEnvironment(environ, options, [](std::string_view) {});
+  for (const StringRef path : {options.suppressions, options.lsanSuppressions})
     if (!path.empty() && !llvm::is_contained(suppressionFiles, path))
       suppressionFiles.push_back(path);
+  suppressionPaths.assign(suppressionFiles.begin(), suppressionFiles.end());
   const bool hasMoved = !folder.empty() && folder != currentFolder();
   for (StringRef path : suppressionFiles)
     if (Error error = addSuppressions(hasMoved ? resolve(folder, path) : path.str()))
@@ -102,6 +87,13 @@ std::vector<Finding> Filters::findingsOf(const Records &records, std::string &wh
   Suppressions own;
   if (Error error = own.add(records.defaultSuppressions, "__lsan_default_suppressions()"))
     whyNoVerdict = toString(std::move(error));
+  // A test's own LSAN_OPTIONS, or the program's defaults, may name a file that the gate's do not.
+  if (const StringRef path = records.suppressionsFile;
+      !path.empty() && !records.findings.empty() && !llvm::is_contained(suppressionPaths, path)) {
+    llvm::Expected<std::string> text = readText(resolve(records.cwd, path), maxSuppressionsBytes);
+    if (Error error = text ? own.add(*text, path) : text.takeError())
+      whyNoVerdict = toString(std::move(error));
+  }
   std::vector<Finding> findings = symbolizer.findingsOf(records);
   own.apply(findings);
   for (Finding &finding : findings)

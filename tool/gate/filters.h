@@ -8,9 +8,6 @@
 
 namespace heapwarden::gate {
 
-/// The variable that names the gate's folder to checked processes.
-inline constexpr const char *gateVariable = "HEAPWARDEN_GATE";
-
 class Filters {
 public:
   /// From the given files, and those that LSAN_OPTIONS and HEAPWARDEN_OPTIONS name.
@@ -40,6 +37,7 @@ private:
 
   report::Symbolizer symbolizer;
   report::Suppressions suppressions;
+  std::vector<std::string> suppressionPaths;
   std::string suppressionsText, baselineText;
   std::optional<report::Report> baseline;
   uint64_t growthFactor = report::defaultGrowthFactor;

@@ -74,29 +74,30 @@ int waitForCommand(pid_t command, const Signals &signals) {
   }
 }
 
-void waitForOrphans(std::chrono::duration<double> grace, const Signals &signals) {
+/// Returns whether all have ended.
+bool waitForOrphans(std::chrono::duration<double> grace, const Signals &signals) {
   using namespace std::chrono;
   const auto deadline = steady_clock::now() + duration_cast<nanoseconds>(grace);
   for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
-    const nanoseconds left = deadline - steady_clock::now();
-    if (left <= 0ns)
-      return;
     if (ended > 0)
       continue;
+    const nanoseconds left = deadline - steady_clock::now();
+    if (left <= 0ns)
+      return false;
     const timespec timeout = {left / 1s, (left % 1s).count()};
     if (const int number = signals.wait(&timeout).si_signo; number != 0 && number != SIGCHLD)
-      return;
+      return false;
   }
+  return true;
 }
 
 } // namespace
 
-llvm::Expected<int> runProcessTree(llvm::ArrayRef<llvm::StringRef> command,
-                                   std::chrono::duration<double> grace,
-                                   llvm::function_ref<void()> beforeStart) {
-  // Daemons stay descendants, and a process without an environment finds the gate by this name.
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  prctl(PR_SET_NAME, "heapwarden-gate");
+llvm::Expected<TreeOutcome> runProcessTree(llvm::ArrayRef<llvm::StringRef> command,
+                                           std::chrono::duration<double> grace,
+                                           llvm::function_ref<void()> beforeStart) {
+  if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
+    return failure("cannot adopt the command's orphans: " + llvm::sys::StrError());
   const Signals signals;
   int ready[2];
   const pid_t child = pipe2(ready, O_CLOEXEC) == 0 ? fork() : -1;
@@ -114,13 +115,13 @@ llvm::Expected<int> runProcessTree(llvm::ArrayRef<llvm::StringRef> command,
   std::ignore = write(ready[1], "", 1);
   close(ready[0]);
   close(ready[1]);
-  const int status = waitForCommand(child, signals);
-  waitForOrphans(grace, signals);
+  const TreeOutcome outcome = {waitForCommand(child, signals), child,
+                               !waitForOrphans(grace, signals)};
   // A signal that came with the command's end must not cost the report; a later one ends the gate.
   for (const timespec now = {}; signals.wait(&now).si_signo != 0;)
     continue;
   signals.restore();
-  return status;
+  return outcome;
 }
 
 } // namespace heapwarden::gate

@@ -9,11 +9,18 @@
 
 namespace heapwarden::gate {
 
-/// Returns the command's status as a shell gives it. Signals sent to the gate go to the command.
-/// Descendants that outlive it get `grace` to end. `beforeStart` runs after the fork, so
-/// that the command inherits none of its effects.
-llvm::Expected<int> runProcessTree(llvm::ArrayRef<llvm::StringRef> command,
-                                   std::chrono::duration<double> grace,
-                                   llvm::function_ref<void()> beforeStart);
+struct TreeOutcome {
+  /// The command's, as a shell gives it.
+  int status = 0;
+  pid_t pid = 0;
+  /// Whether a descendant still runs.
+  bool hasSurvivors = false;
+};
+
+/// Signals sent to the gate go to the command. Descendants that outlive it get `grace` to end.
+/// `beforeStart` runs after the fork, so that the command inherits none of its effects.
+llvm::Expected<TreeOutcome> runProcessTree(llvm::ArrayRef<llvm::StringRef> command,
+                                           std::chrono::duration<double> grace,
+                                           llvm::function_ref<void()> beforeStart);
 
 } // namespace heapwarden::gate

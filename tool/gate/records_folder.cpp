@@ -1,13 +1,16 @@
 #include "tool/gate/records_folder.h"
 
-#include "tool/gate/filters.h"
+#include "runtime/protocol/gate.h"
 #include "tool/support/files.h"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <fcntl.h>
+#include <random>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,8 +20,6 @@ using namespace heapwarden::report;
 
 namespace heapwarden::gate {
 namespace {
-
-constexpr int folderDescriptor = 200;
 
 Records readRecords(const std::string &path) {
   const auto read = [&]() -> llvm::Expected<std::string> {
@@ -62,17 +63,41 @@ llvm::Error RecordsFolder::create() {
   if (!mkdtemp(folder.data()) || chmod(folder.c_str(), 01777) != 0 ||
       chmod(cover.c_str(), 0711) != 0)
     return cannot();
-  setenv(gateVariable, folder.c_str(), /*overwrite=*/1);
+  tally = open((folder + "/" + protocol::tallyFile).c_str(),
+               O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+  if (tally < 0 || fchmod(tally, 0666) != 0)
+    return cannot();
+  gateKey = std::random_device()() | 1;
+  setenv(protocol::gateVariable, folder.c_str(), /*overwrite=*/1);
+  setenv(protocol::gateKeyVariable, llvm::utohexstr(gateKey).c_str(), /*overwrite=*/1);
   return llvm::Error::success();
 }
 
-void RecordsFolder::holdDescriptor() const {
+llvm::Error RecordsFolder::holdDescriptor() const {
   const int opened = open(folder.c_str(), O_RDONLY | O_DIRECTORY);
-  dup2(opened, folderDescriptor);
+  if (opened < 0 || dup2(opened, protocol::gateDescriptor) < 0)
+    return failure("cannot open descriptor " + llvm::Twine(protocol::gateDescriptor) +
+                   ", perhaps for 'ulimit -n': " + llvm::sys::StrError());
   close(opened);
+  return llvm::Error::success();
 }
 
-llvm::Error RecordsFolder::forEachProcess(llvm::function_ref<void(const Records &)> visit) const {
+int RecordsFolder::createFileFor(pid_t process) const {
+  for (int attempt = 0;; ++attempt) {
+    const std::string path =
+        (folder + "/" + llvm::Twine(process) + "-" + llvm::Twine(attempt) + ".records").str();
+    const int file = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file >= 0)
+      std::ignore = write(tally, ".", 1);
+    if (file >= 0 || errno != EEXIST)
+      return file;
+  }
+}
+
+llvm::Error RecordsFolder::forEachProcess(llvm::function_ref<void(Records)> visit) const {
+  // A process adds to the tally after it has made its file, so the tally is read first.
+  struct stat counted = {};
+  fstat(tally, &counted);
   std::vector<std::string> files;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end && !error;
@@ -84,6 +109,9 @@ llvm::Error RecordsFolder::forEachProcess(llvm::function_ref<void(const Records 
   llvm::sort(files, [](StringRef a, StringRef b) { return a.compare_numeric(b) < 0; });
   for (const std::string &file : files)
     visit(readRecords(file));
+  if (counted.st_nlink == 0 || std::cmp_less(files.size(), counted.st_size))
+    return failure("records were deleted from '" + cover +
+                   "' while the command ran; give the gate a TMPDIR that the tests leave alone");
   return llvm::Error::success();
 }
 

@@ -14,14 +14,22 @@ public:
   /// Makes the folder, and names it in the environment.
   llvm::Error create();
   /// Opens it under the number that a process without an environment looks for.
-  void holdDescriptor() const;
+  llvm::Error holdDescriptor() const;
   const std::string &path() const { return folder; }
+  /// Names this gate among all that run on the machine.
+  uint32_t key() const { return gateKey; }
 
-  /// Reads each process's records, in the order of their pids.
-  llvm::Error forEachProcess(llvm::function_ref<void(const report::Records &)> visit) const;
+  /// The descriptor of a new file for a process's records, or -1.
+  int createFileFor(pid_t process) const;
+
+  /// Reads each process's records, in the order of their pids and then of their starts. Fails if
+  /// some have been deleted.
+  llvm::Error forEachProcess(llvm::function_ref<void(report::Records)> visit) const;
 
 private:
   std::string cover, folder;
+  int tally = -1;
+  uint32_t gateKey = 0;
 };
 
 } // namespace heapwarden::gate

@@ -1,22 +1,25 @@
 #include "tool/gate/run.h"
 
+#include "runtime/protocol/gate.h"
+#include "tool/gate/census.h"
+#include "tool/gate/file_server.h"
 #include "tool/gate/process_tree.h"
 #include "tool/gate/records_folder.h"
 #include "tool/report/input/test_logs.h"
 #include "tool/report/judge/merge.h"
 #include "tool/support/files.h"
 #include "tool/support/installation.h"
-#include "tool/support/plain_text.h"
 
-#include <set>
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Errno.h"
+
+#include <sys/prctl.h>
 
 using llvm::StringRef;
 using namespace heapwarden::report;
 
 namespace heapwarden::gate {
 namespace {
-
-constexpr size_t maxCommandBytes = 500;
 
 void addToList(const char *variable, StringRef entry, bool first) {
   const StringRef old = std::getenv(variable);
@@ -38,50 +41,21 @@ llvm::Error preloadRuntime() {
   return llvm::Error::success();
 }
 
-StringRef shownCommand(llvm::ArrayRef<StringRef> words) {
-  const std::string command = shellCommand(words);
-  return intern(command.size() > maxCommandBytes ? command.substr(0, maxCommandBytes) + "..."
-                                                 : command);
+/// These libraries keep their objects in pools of their own, in which no leak would show.
+void turnPoolsOff() {
+  setenv("PYTHONMALLOC", "malloc", /*overwrite=*/0);
+  setenv("G_SLICE", "always-malloc", /*overwrite=*/0);
 }
 
-/// Sums up how the processes ended.
-class Census {
-public:
-  explicit Census(Run &run) : run(run) {}
-
-  void add(const Records &records, StringRef badSuppressions) {
-    const std::string name =
-        "process " + std::to_string(records.pid) +
-        (records.command.empty() ? "" : " (" + shownCommand(records.command).str() + ")");
-    const auto lose = [&](const llvm::Twine &why) { run.lost.push_back(intern(why.str())); };
-    if (records.state == ProcessState::Lost)
-      lose(
-          name +
-          " could not write its records or finish its checks; it lacked memory, or room in TMPDIR");
-    else if (!records.damage.empty())
-      lose("the records of " + name + " are damaged at line " + records.damage);
-    if (records.lostChildren)
-      lose(name + " forked " + counted(records.lostChildren, "process") +
-           " that could not write records");
-    if (!badSuppressions.empty())
-      lose(name + ": " + badSuppressions);
-
-    run.checked += records.state == ProcessState::Checked;
-    run.crashed += records.state == ProcessState::Crashed;
-    if (records.state == ProcessState::Running)
-      run.unfinished.push_back(intern(name));
-    // A process that goes on as another checked program counts once, as that one.
-    if (records.state == ProcessState::Exec)
-      replaced.insert(records.pid);
-    else
-      replaced.erase(records.pid);
-    run.replaced = replaced.size();
-  }
-
-private:
-  Run &run;
-  std::set<uint64_t> replaced;
-};
+/// Without these, a process that has lost the environment would be checked by nobody.
+llvm::Error openWaysToGate(const RecordsFolder &folder, FileServer &server) {
+  const std::string name = std::string(protocol::gateNamePrefix) + llvm::utohexstr(folder.key());
+  if (prctl(PR_SET_NAME, name.c_str()) != 0)
+    return failure("cannot take its name: " + llvm::sys::StrError());
+  if (llvm::Error error = folder.holdDescriptor())
+    return error;
+  return server.start(folder);
+}
 
 } // namespace
 
@@ -89,24 +63,45 @@ llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
   if (llvm::Error error = options.preload ? preloadRuntime() : llvm::Error::success())
     return error;
   TestLogs testLogs;
+  if (options.noLeakCheck)
+    addToList("HEAPWARDEN_OPTIONS", "leaks=0", /*first=*/false);
+  turnPoolsOff();
   RecordsFolder folder;
   if (llvm::Error error = folder.create())
     return error;
   if (llvm::Error error = filters.share(folder.path()))
     return error;
-  llvm::Expected<int> status =
-      runProcessTree(options.command, std::chrono::duration<double>(options.graceSeconds),
-                     [&] { folder.holdDescriptor(); });
-  if (!status)
-    return status.takeError();
 
   Report report;
   Run &run = report.runs.emplace_back();
+  FileServer server;
+  llvm::Expected<TreeOutcome> outcome =
+      runProcessTree(options.command, std::chrono::duration<double>(options.graceSeconds), [&] {
+        if (llvm::Error error = openWaysToGate(folder, server))
+          run.lost.push_back(intern("some processes may not have found the gate, which " +
+                                    toString(std::move(error))));
+      });
+  if (!outcome)
+    return outcome.takeError();
+  std::vector<RunningProcess> survivors;
+  if (outcome->hasSurvivors && (survivors = runningChildren()).empty())
+    survivors.emplace_back();
+  if (server.stop())
+    run.lost.emplace_back("a process asked the gate for a file for its records, and got none");
+
   run.command = shownCommand(options.command);
-  run.status = *status;
+  run.status = outcome->status;
   run.allowUnfinished = options.allowUnfinished;
-  Census census(run);
-  llvm::Error error = folder.forEachProcess([&](const Records &records) {
+  run.allowUnchecked = options.allowUnchecked;
+  run.noLeakCheck = options.noLeakCheck;
+  Census census(run, options.preload);
+  census.addSpawn({static_cast<uint64_t>(outcome->pid), options.command});
+  llvm::Error error = folder.forEachProcess([&](Records records) {
+    // A process that has lost the environment has scanned all the same. Only leaks refer to other
+    // findings by their place in the list.
+    if (options.noLeakCheck)
+      std::erase_if(records.findings,
+                    [](const FindingRecord &record) { return record.finding.countsBlocks(); });
     std::string badSuppressions;
     std::vector<Finding> findings = filters.findingsOf(records, badSuppressions);
     census.add(records, badSuppressions);
@@ -122,6 +117,7 @@ llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
       addCrash(report.crashes, std::move(*crash));
     }
   });
+  census.close(survivors);
   if (error)
     run.lost.push_back(intern(toString(std::move(error))));
   return report;

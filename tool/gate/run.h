@@ -7,7 +7,7 @@ namespace heapwarden::gate {
 
 struct RunOptions {
   llvm::ArrayRef<llvm::StringRef> command;
-  bool preload = false, allowUnfinished = false;
+  bool preload = false, allowUnfinished = false, allowUnchecked = false, noLeakCheck = false;
   double graceSeconds = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "tool/gate/verdict.h"
 
+#include "runtime/protocol/options.h"
 #include "tool/report/output/groups.h"
 #include "tool/support/plain_text.h"
 
@@ -8,6 +9,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <map>
+#include <set>
 
 using namespace heapwarden::report;
 
@@ -26,21 +28,28 @@ bool hasFailures(const Report &report) {
 }
 
 std::string processesSummary(const Report &report) {
-  uint64_t checked = 0, crashed = 0, replaced = 0, unfinished = 0;
-  for (const Run &run : report.runs) {
-    checked += run.checked + run.crashed;
-    crashed += run.crashed;
-    replaced += run.replaced;
-    unfinished += run.unfinished.size();
-  }
-  std::string text = counted(checked, "process") + " checked";
-  if (crashed)
-    text += " (" + number(crashed) + " crashed before the leak scan)";
-  if (replaced)
-    text += ", " + number(replaced) + " more up to an exec";
-  if (unfinished)
-    text += ", " + number(unfinished) + " unfinished";
-  return text;
+  const auto total = [&](auto countIn) {
+    uint64_t sum = 0;
+    for (const Run &run : report.runs)
+      sum += std::invoke(countIn, run);
+    return sum;
+  };
+  const auto entries = [&](std::vector<llvm::StringRef> Run::*list) {
+    return total([list](const Run &run) { return (run.*list).size(); });
+  };
+  std::string text = counted(total(&Run::checked) + total(&Run::crashed), "process") + " checked";
+  const auto add = [&text](const char *before, uint64_t count, const char *after) {
+    if (count)
+      text += before + number(count) + after;
+  };
+  add(" (", total(&Run::crashed), " crashed before the leak scan)");
+  add(" (", total(&Run::refusedLeakScan), " turned the leak scan off)");
+  add(", ", total(&Run::replaced), " more up to an exec");
+  add(", ", entries(&Run::unfinished), " unfinished");
+  add(", ", entries(&Run::unchecked), " not checked");
+  if (const uint64_t count = entries(&Run::lost))
+    text += ", " + counted(count, "gap") + " in the checks";
+  return total(&Run::noLeakCheck) ? text + "; leaks were not checked (--no-leak-check)" : text;
 }
 
 std::vector<std::string> doubtsOf(const Report &report) {
@@ -48,21 +57,33 @@ std::vector<std::string> doubtsOf(const Report &report) {
   if (report.runs.empty() && report.findings.empty())
     doubts.emplace_back("the report does not say that any process was checked");
   for (const Run &run : report.runs) {
+    const size_t before = doubts.size();
     for (llvm::StringRef why : run.lost)
       doubts.push_back(why.str());
+    if (!run.allowUnchecked)
+      for (llvm::StringRef why : run.unchecked)
+        doubts.push_back(why.str() + "; --allow-unchecked accepts that");
     if (!run.allowUnfinished)
       for (llvm::StringRef command : run.unfinished)
         doubts.push_back(command.str() + " was killed or still runs, so it had no final check; "
                                          "--allow-unfinished accepts that");
-    // Unfinished processes alone are no check, even where they are allowed.
-    if (run.checked + run.crashed + run.replaced == 0 && run.lost.empty() &&
-        (run.unfinished.empty() || run.allowUnfinished))
-      doubts.push_back(run.unfinished.empty()
+    // Gaps alone are no check, even where they are allowed.
+    if (run.checked + run.crashed == 0 && doubts.size() == before)
+      doubts.push_back(run.unfinished.empty() && run.replaced == 0
                            ? "no checked process ran under " + quoted(run.command) +
                                  "; build it with 'heapwarden COMPILER ...', or give --preload"
                            : "no checked process finished under " + quoted(run.command));
   }
   return doubts;
+}
+
+std::vector<std::string> notesOf(const Report &report) {
+  std::set<llvm::StringRef> ignored;
+  for (const Run &run : report.runs)
+    ignored.insert(run.ignoredOptions.begin(), run.ignoredOptions.end());
+  if (ignored.empty())
+    return {};
+  return {protocol::ignoredOptionsNote + llvm::join(ignored, " ")};
 }
 
 int statusOf(const Report &report) {
@@ -112,7 +133,7 @@ std::string findingsSummary(const Report &report) {
 }
 
 Verdict verdictOf(const Report &report) {
-  return {statusOf(report), summaryOf(report), doubtsOf(report)};
+  return {statusOf(report), summaryOf(report), doubtsOf(report), notesOf(report)};
 }
 
 } // namespace heapwarden::gate

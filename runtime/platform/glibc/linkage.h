@@ -11,8 +11,4 @@ void *globalSymbol(const char *name);
 /// A function of whichever C++ library has been loaded, or null.
 void *cxxLibrarySymbol(const char *name);
 
-/// The functions that the runtime's wrappers stand in front of.
-int nextExecve(const char *path, char *const *arguments, char *const *environment);
-int nextExecvpe(const char *file, char *const *arguments, char *const *environment);
-
 } // namespace heapwarden

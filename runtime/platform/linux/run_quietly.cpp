@@ -1,7 +1,8 @@
 #include "runtime/platform/linux/run_quietly.h"
 
-#include "runtime/platform/glibc/linkage.h"
+#include "runtime/platform/glibc/next_functions.h"
 #include "runtime/platform/linux/pages.h"
+#include "runtime/platform/linux/signal_set.h"
 #include "runtime/platform/text.h"
 
 #include <csignal>
@@ -25,7 +26,7 @@ struct Job {
 
 /// Runs `body` in a child that shares this memory and sends no signal when it ends.
 int runChild(int (*body)(void *), Job &job, Address stackTop) {
-  const int child = clone(body, pointerTo(stackTop), CLONE_VM | CLONE_VFORK, &job);
+  const int child = next::clone(body, pointerTo(stackTop), CLONE_VM | CLONE_VFORK, &job);
   int status = 0;
   if (child < 0 || systemCall(SYS_wait4, child, &status, __WALL, 0) != child || !WIFEXITED(status))
     return cannotRun;
@@ -34,21 +35,16 @@ int runChild(int (*body)(void *), Job &job, Address stackTop) {
 
 int execute(void *context) {
   const Job &job = *static_cast<Job *>(context);
-  // The program may have lowered its limits for itself.
-  for (const int resource : {RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE}) {
-    rlimit limit{};
-    systemCall(SYS_getrlimit, resource, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    systemCall(SYS_setrlimit, resource, &limit);
-  }
+  for (const int resource : {RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE})
+    raiseLimit(resource);
   systemCall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
   systemCall(SYS_close, STDIN_FILENO);
   if (systemCall(SYS_memfd_create, "records", 0) != STDIN_FILENO ||
       !writeAll(STDIN_FILENO, job.input))
     return cannotRun;
   systemCall(SYS_lseek, STDIN_FILENO, 0, SEEK_SET);
-  nextExecvpe(job.arguments[0], const_cast<char *const *>(job.arguments),
-              const_cast<char *const *>(job.environment));
+  next::execvpe(job.arguments[0], const_cast<char *const *>(job.arguments),
+                const_cast<char *const *>(job.environment));
   return cannotRun;
 }
 
@@ -69,11 +65,9 @@ int runQuietly(const char *const *arguments, const char *const *environment,
   if (!job.stacks)
     return -1;
   // The children share this memory, so none of the program's handlers may run in them.
-  const uint64_t everySignal = ~uint64_t{0};
-  uint64_t blockedBefore = 0;
-  systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &everySignal, &blockedBefore, sizeof everySignal);
+  const SignalSet blockedBefore = changeBlockedSignals(SIG_SETMASK, everySignal);
   const int status = runChild(supervise, job, job.stacks + 2 * stackBytes);
-  systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &blockedBefore, 0, sizeof everySignal);
+  changeBlockedSignals(SIG_SETMASK, blockedBefore);
   unmapPages({job.stacks, job.stacks + 2 * stackBytes});
   return status == cannotRun ? -1 : status;
 }

@@ -1,6 +1,7 @@
 #include "runtime/platform/linux/signal_stack.h"
 
-#include "runtime/platform/linux/pages.h"
+#include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/own_memory.h"
 
 namespace heapwarden {
 namespace {
@@ -15,7 +16,9 @@ constinit thread_local Address lent = 0;
 void lendSignalStack(Address &stack) {
   stack_t current{};
   systemCall(SYS_sigaltstack, 0, &current);
-  if (!(current.ss_flags & SS_DISABLE) || !(stack || (stack = mapPages(stackBytes))))
+  // As the runtime's own memory it is no root, and no scan or sweep has to look through it.
+  if (!(current.ss_flags & SS_DISABLE) ||
+      !(stack || (stack = addressOf(resizeBuffer(nullptr, stackBytes)))))
     return;
   const stack_t ours{pointerTo(stack), 0, stackBytes};
   if (systemCall(SYS_sigaltstack, &ours, 0) == 0)
@@ -36,6 +39,18 @@ long programSignalStack(const stack_t *wanted, stack_t *previous) {
   if (result == 0 && previous && lent && addressOf(previous->ss_sp) == lent)
     *previous = {nullptr, SS_DISABLE, 0};
   return result;
+}
+
+void runOnOwnStack(FunctionRef<void()> work) {
+  stack_t current{};
+  systemCall(SYS_sigaltstack, 0, &current);
+  // The kernel would take a signal stack that was left for free, and a fault would write over it.
+  void *stack = current.ss_flags & SS_ONSTACK ? nullptr : resizeBuffer(nullptr, stackBytes);
+  if (!stack)
+    return work();
+  const auto run = [](const void *erased) { (*static_cast<const decltype(work) *>(erased))(); };
+  heapwardenCallOnStack(&work, run, addressOf(stack) + stackBytes);
+  resizeBuffer(stack, 0);
 }
 
 } // namespace heapwarden

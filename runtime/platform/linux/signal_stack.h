@@ -2,6 +2,7 @@
 // be noted before it ends the process. The program does not see it.
 #pragma once
 
+#include "runtime/base/function_ref.h"
 #include "runtime/platform/address_space.h"
 
 #include <csignal>
@@ -14,5 +15,9 @@ void withdrawSignalStack();
 
 /// sigaltstack as the program sees it. Returns 0 or a negated errno value.
 long programSignalStack(const stack_t *wanted, stack_t *previous);
+
+/// Runs `work` on a stack of the runtime's own. The program's may be small, or lie in memory that a
+/// scan reads.
+void runOnOwnStack(FunctionRef<void()> work);
 
 } // namespace heapwarden

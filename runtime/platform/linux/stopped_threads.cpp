@@ -1,11 +1,9 @@
 #include "runtime/platform/linux/stopped_threads.h"
 
-#include "runtime/platform/linux/clock.h"
+#include "runtime/platform/glibc/reserved_signals.h"
 #include "runtime/platform/linux/folder.h"
-#include "runtime/platform/linux/pages.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/text.h"
-#include "runtime/platform/x86_64/peek.h"
 
 #include <atomic>
 #include <csignal>
@@ -14,18 +12,18 @@
 #include <cstring>
 #include <linux/futex.h>
 #include <sys/single_threaded.h>
+#include <utility>
 
 namespace heapwarden {
 namespace {
 
-/// glibc keeps this signal for setuid, and so lets no program block it or wait for it.
-constexpr int stopSignal = 33;
-constexpr uint64_t stopSignalBit = uint64_t{1} << (stopSignal - 1);
 /// Linux's default limit on process ids, as far as threads are sought without /proc.
 constexpr int idsToProbe = 32768;
+constexpr SignalSet faults = setOf(SIGSEGV, SIGBUS);
 constexpr size_t mostThreads = 32768;
-constexpr uint64_t patienceForBlocked = 200'000;
-constexpr uint64_t patienceForRunnable = 20'000'000;
+/// How many naps of a millisecond a thread is given to stop. Giving up means no verdict.
+constexpr unsigned napsForBlocked = 2'000;
+constexpr unsigned napsForRunnable = 30'000;
 
 struct KernelAction {
   void (*handler)(int, siginfo_t *, void *);
@@ -39,59 +37,46 @@ constinit LastingVector<StoppedThread> threads;
 constinit KernelAction glibcAction{};
 constinit std::atomic<int> stopping = 0;
 constinit std::atomic<int> parked = 0;
+constinit thread_local long repeatedCall = -1;
 
-void waitWhileEqual(std::atomic<int> &word, int value, const timespec *timeout = nullptr) {
-  systemCall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, timeout);
+long waitWhileEqual(std::atomic<int> &word, int value, const timespec *timeout = nullptr) {
+  return systemCall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, timeout);
 }
 
 void wakeAll(std::atomic<int> &word) {
   systemCall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT32_MAX);
 }
 
-/// The number of the system call that returns to `pc`, or -1. The kernel does not tell a handler.
-long systemCallBefore(Address pc, const StoppedThread &thread) {
-  if (thread.waitingIn >= 0 && thread.waitingAt == pc)
-    return thread.waitingIn;
-  // It was not waiting yet when /proc was read. Most wrappers say `mov $number, %eax; syscall`.
-  if (!isReadable(pc - 8))
-    return -1;
-  const Address code = peek(pc - 8);
-  return (code & 0xffffffff0000ff00) == 0x050f00000000b800 ? static_cast<uint16_t>(code >> 16) : -1;
-}
-
 /// A handler makes pause, sleep and poll fail with EINTR, which the program does not expect.
-void restartInterruptedCall(const StoppedThread &thread, greg_t *registers) {
-  constexpr int syscallInstructionBytes = 2;
-  const long call =
-      registers[REG_RAX] == -EINTR ? systemCallBefore(registers[REG_RIP], thread) : -1;
-  if (call >= 0) {
-    registers[REG_RAX] = call;
-    registers[REG_RIP] -= syscallInstructionBytes;
-  }
+void repeatInterruptedCall(const StoppedThread &thread, ucontext_t &context) {
+  if (callResultOf(context) != -EINTR || !isAtSystemCall(context))
+    return;
+  // The thread may have gone on to another call since /proc was read.
+  const bool isAsShown = thread.waitingIn >= 0 && thread.sp == stackPointerOf(context) &&
+                         thread.arguments == callArgumentsOf(context);
+  repeatedCall = isAsShown ? thread.waitingIn : callNumberInCode(context);
+  if (repeatedCall >= 0)
+    repeatCall(context, repeatedCall);
 }
 
 void onStopSignal(int signal, siginfo_t *info, void *rawContext) {
   auto *context = static_cast<ucontext_t *>(rawContext);
   const int id = threadId();
-  constinit static thread_local bool postponed = false;
-  if (info->si_code != SI_QUEUE && !postponed) {
+  if (info->si_code != SI_QUEUE) {
     if (addressOf(reinterpret_cast<void *>(glibcAction.handler)) >
         addressOf(reinterpret_cast<void *>(SIG_IGN)))
       glibcAction.handler(signal, info, context);
     return;
   }
-  postponed = holdsLock();
-  if (postponed) {
-    postponeSignal(stopSignal);
-    return;
-  }
+  if (holdsLock())
+    return postponeSignal(*info, *context);
   ++parked;
   for (size_t index = 0; stopping && index < threads.size(); ++index) {
     StoppedThread &thread = threads[index];
     if (thread.id != id)
       continue;
-    restartInterruptedCall(thread, context->uc_mcontext.gregs);
-    thread.threadPointer = threadPointer();
+    repeatInterruptedCall(thread, *context);
+    thread.descriptor = pthread_self();
     std::atomic_ref(thread.context) = context;
     wakeAll(parked);
     while (stopping)
@@ -110,13 +95,17 @@ void installHandler() {
   glibcAction = current;
   current.handler = onStopSignal;
   current.flags |= SA_SIGINFO | SA_RESTART;
-  current.mask = ~uint64_t{0};
+  current.mask = ~faults;
   if (current.restorer)
     systemCall(SYS_rt_sigaction, stopSignal, &current, 0, sizeof current.mask);
 }
 
 void forEachThreadId(FunctionRef<void(int)> visit) {
-  if (forEachNumberIn("/proc/self/task", visit))
+  // A /proc that was mounted for another namespace has other ids.
+  bool listsThisThread = false;
+  const int self = threadId();
+  forEachNumberIn("/proc/self/task", [&](int id) { listsThisThread |= id == self; });
+  if (listsThisThread && forEachNumberIn("/proc/self/task", visit))
     return;
   // Ids are handed out in order, so a process's threads nearly always follow its own.
   const int process = processId();
@@ -136,10 +125,14 @@ const char *readThreadFile(int id, const char *name, Text &text) {
 void noteSystemCall(StoppedThread &thread) {
   Text text;
   const char *line = readThreadFile(thread.id, "syscall", text);
-  if (const char *lastField = strrchr(line, ' ')) {
-    thread.waitingIn = strtol(line, nullptr, 10);
-    thread.waitingAt = strtoul(lastField, nullptr, 16);
-  }
+  char *rest = nullptr;
+  const long number = strtol(line, &rest, 10);
+  if (rest == line || number < 0)
+    return;
+  thread.waitingIn = number;
+  for (long &argument : thread.arguments)
+    argument = static_cast<long>(strtoul(rest, &rest, 16));
+  thread.sp = strtoul(rest, nullptr, 16);
 }
 
 void sendStopSignal(int id) {
@@ -161,13 +154,13 @@ Prospect prospectOf(int id) {
   const char *blocked = strstr(status, "\nSigBlk:");
   const bool asleep = !strstr(status, "\nState:\tR");
   if (!blocked || strstr(status, "\nState:\tt") ||
-      (asleep && strtoul(strchr(blocked, ':') + 1, nullptr, 16) & stopSignalBit))
+      (asleep && strtoul(strchr(blocked, ':') + 1, nullptr, 16) & setOf(stopSignal)))
     return Prospect::CannotStop;
   return Prospect::WillStop;
 }
 
 /// Returns false if the thread may still run the program's code.
-bool awaitStop(StoppedThread &thread, uint64_t since) {
+bool awaitStop(StoppedThread &thread, unsigned &naps) {
   const timespec moment{0, 1'000'000};
   for (bool waited = false;; waited = true) {
     const int seen = parked;
@@ -177,21 +170,23 @@ bool awaitStop(StoppedThread &thread, uint64_t since) {
       const Prospect prospect = prospectOf(thread.id);
       if (prospect == Prospect::RunsNoProgramCode)
         return true;
-      if (microsecondsNow() - since >
-          (prospect == Prospect::CannotStop ? patienceForBlocked : patienceForRunnable))
+      if (naps > (prospect == Prospect::CannotStop ? napsForBlocked : napsForRunnable))
         return false;
     }
-    waitWhileEqual(parked, seen, &moment);
+    naps += waitWhileEqual(parked, seen, &moment) == -ETIMEDOUT;
   }
 }
 
 } // namespace
 
+void undoRepeatedCall(ucontext_t &context) {
+  if (const long number = std::exchange(repeatedCall, -1); number >= 0)
+    skipCall(context, number, -EINTR);
+}
+
 StoppedThreads::StoppedThreads() {
   // A handler of the program's could change the heap, or wait for a stopped thread.
-  const uint64_t faults = 1U << (SIGSEGV - 1) | 1U << (SIGBUS - 1);
-  const uint64_t blocked = ~(faults | stopSignalBit);
-  systemCall(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &blockedBefore, sizeof blocked);
+  blockedBefore = changeBlockedSignals(SIG_SETMASK, ~(faults | setOf(stopSignal)));
   pthread_mutex_lock(&oneStopAtATime);
   threads.clear();
   if (__libc_single_threaded)
@@ -216,9 +211,9 @@ StoppedThreads::StoppedThreads() {
     });
     if (known == threads.size())
       return;
-    const uint64_t since = microsecondsNow();
+    unsigned naps = 0;
     for (size_t index = known; index < threads.size(); ++index)
-      allStopped &= awaitStop(threads[index], since);
+      allStopped &= awaitStop(threads[index], naps);
   }
 }
 
@@ -229,7 +224,7 @@ StoppedThreads::~StoppedThreads() {
       waitWhileEqual(parked, count);
   }
   pthread_mutex_unlock(&oneStopAtATime);
-  systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &blockedBefore, 0, sizeof blockedBefore);
+  changeBlockedSignals(SIG_SETMASK, blockedBefore);
 }
 
 const LastingVector<StoppedThread> &StoppedThreads::others() const { return threads; }

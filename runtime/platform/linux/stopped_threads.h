@@ -1,6 +1,7 @@
 // Stopping all other threads by a signal, which needs no ptrace.
 #pragma once
 
+#include "runtime/platform/linux/signal_set.h"
 #include "runtime/platform/vector.h"
 
 #include <ucontext.h>
@@ -11,13 +12,17 @@ struct StoppedThread {
   int id = 0;
   /// Null for a thread that did not stop.
   const ucontext_t *context = nullptr;
-  Address threadPointer = 0;
-  /// The system call that it was waiting in, or -1, and where.
+  /// Its pthread_t.
+  Address descriptor = 0;
+  /// The system call that /proc showed it to be waiting in, or -1, and how it had made that call.
   long waitingIn = -1;
-  Address waitingAt = 0;
+  CallArguments arguments = {};
+  Address sp = 0;
 };
 
-inline Address threadPointer() { return addressOf(__builtin_thread_pointer()); }
+/// A stop repeats a sleep that it has interrupted. Before a handler of the program's runs, this
+/// takes that back: the program may be waiting for that very signal.
+void undoRepeatedCall(ucontext_t &context);
 
 /// While one of these exists, no other thread runs and none holds a lock of the runtime.
 class StoppedThreads {
@@ -35,7 +40,7 @@ public:
 
 private:
   bool allStopped = true;
-  uint64_t blockedBefore = 0;
+  SignalSet blockedBefore = 0;
 };
 
 } // namespace heapwarden

@@ -1,33 +1,23 @@
 // System calls that leave errno alone, are no cancellation points, and that no program interposes.
 #pragma once
 
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
 #include <cerrno>
 #include <csignal>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 namespace heapwarden {
 
 /// Returns the kernel's result: a failure is a negated errno value.
 template <class... Argument> long systemCall(long number, Argument... arguments) {
-  const long words[6] = {(long)arguments...};
-  register long fourth asm("r10") = words[3];
-  register long fifth asm("r8") = words[4];
-  register long sixth asm("r9") = words[5];
-  asm volatile("syscall"
-               : "+a"(number)
-               : "D"(words[0]), "S"(words[1]), "d"(words[2]), "r"(fourth), "r"(fifth), "r"(sixth)
-               : "rcx", "r11", "memory");
-  return number;
+  return enterKernel(number, {(long)arguments...});
 }
 
 inline int processId() { return static_cast<int>(systemCall(SYS_getpid)); }
 inline int threadId() { return static_cast<int>(systemCall(SYS_gettid)); }
-inline void signalThisThread(int signal) {
-  systemCall(SYS_tgkill, processId(), threadId(), signal);
-}
 
 /// The kernel ends a process whose thread faults with SIGSEGV blocked, without calling a handler.
 inline void unblockFaults() {
@@ -38,7 +28,11 @@ inline void unblockFaults() {
 class File {
 public:
   explicit File(const char *path, int flags = O_RDONLY)
-      : descriptor(systemCall(SYS_open, path, flags | O_CLOEXEC, 0644)) {}
+      : descriptor(systemCall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0644)) {}
+  struct Opened {
+    long descriptor;
+  };
+  explicit File(Opened opened) : descriptor(opened.descriptor) {}
   File(const File &) = delete;
   ~File() {
     if (descriptor >= 0)
@@ -52,6 +46,29 @@ public:
   /// A negated errno value if the file could not be opened.
   const long descriptor;
 };
+
+/// Returns the length of the link's target, which is not terminated.
+inline long readLink(const char *path, char *target, size_t room) {
+  return systemCall(SYS_readlinkat, AT_FDCWD, path, target, room);
+}
+
+/// Lifts a limit that the program may have lowered for itself.
+inline void raiseLimit(int resource) {
+  rlimit limit{};
+  if (systemCall(SYS_getrlimit, resource, &limit) == 0 && limit.rlim_cur != limit.rlim_max) {
+    limit.rlim_cur = limit.rlim_max;
+    systemCall(SYS_setrlimit, resource, &limit);
+  }
+}
+
+/// Turns the kernel's result into the C library's.
+inline long withErrno(long result) {
+  constexpr long mostErrors = 4095;
+  if (result >= 0 || result < -mostErrors)
+    return result;
+  errno = static_cast<int>(-result);
+  return -1;
+}
 
 class ErrnoKeeper {
 public:

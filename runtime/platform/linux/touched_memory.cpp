@@ -33,4 +33,18 @@ void TouchedMemory::forEachPart(Range bytes, bool shared, FunctionRef<void(Range
   }
 }
 
+void forEachPageWithContents(Range pages, FunctionRef<void(Range)> visit) {
+  // A page that is not in memory is a hole, or was written out. Reading a hole allocates it.
+  constexpr size_t largestReadWhole = 16 * mebibyte;
+  constinit static unsigned char isInMemory[pageSize] = {};
+  for (Address page = pages.begin; page < pages.end;) {
+    const size_t count = std::min(std::size(isInMemory), (pages.end - page) / pageSize);
+    const bool readsAll = pages.size() <= largestReadWhole ||
+                          systemCall(SYS_mincore, page, count * pageSize, isInMemory) != 0;
+    for (size_t index = 0; index < count; ++index, page += pageSize)
+      if ((readsAll || isInMemory[index] & 1) && isReadable(page))
+        visit({page, page + pageSize});
+  }
+}
+
 } // namespace heapwarden

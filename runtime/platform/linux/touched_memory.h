@@ -19,4 +19,7 @@ private:
   File pageMap{"/proc/thread-self/pagemap"};
 };
 
+/// Visits the pages of a shared mapping that may hold something, whoever has touched them.
+void forEachPageWithContents(Range pages, FunctionRef<void(Range)> visit);
+
 } // namespace heapwarden

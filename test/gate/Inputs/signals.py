@@ -51,7 +51,7 @@ gate.communicate()
 assert time.monotonic() - began < 15, "the command outlived the gate"
 
 assert on_terminal(["./actor", "pid", "pause"], b"\x03")[0] == 128 + signal.SIGINT
-status, text = on_terminal(["./actor", "pid", "exec", "sh", "-c", "test -t 0 && head -n 1"], b"typed\n")
+status, text = on_terminal(["./actor", "pid", "fork", "exec", "sh", "-c", "test -t 0 && head -n 1"], b"typed\n")
 assert status == 0 and text.count(b"typed") == 2, text
 assert b"\033[1;31merror: " in on_terminal(["./actor", "leak"], NO_COLOR="")[1]
 assert b"\033" not in on_terminal(["./actor", "leak"], NO_COLOR="1")[1]

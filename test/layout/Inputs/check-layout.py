@@ -19,14 +19,14 @@ def under(top, names):
     return [f"{top}/{name}" for name in names.split()]
 
 
-SHARED = ["runtime/include", "runtime/protocol"]
+SHARED = ["runtime/include", "runtime/base", "runtime/protocol"]
 TOOL_BASE = SHARED + ["tool/support"]
 MODEL = TOOL_BASE + ["tool/report/model"]
 REWRITE = TOOL_BASE + under("tool/rewrite", "text parse")
 
 # What each folder may include besides itself. A file follows the longest folder that holds it.
 MAY_INCLUDE = {
-    **stacked([], SHARED + under("runtime", "base platform heap stack event finding check leak calls entry")),
+    **stacked([], SHARED + under("runtime", "platform heap stack event finding check leak calls entry")),
     "tool/support": SHARED,
     "tool/rewrite/text": TOOL_BASE,
     "tool/rewrite/parse": TOOL_BASE + ["tool/rewrite/text"],

@@ -23,5 +23,5 @@ def finding(kind, bytes=40, **fields):
     return write("finding", kind=kind, blocks=1, bytes=bytes, **fields)
 
 
-print(json.dumps({"record": "process", "format": 1, "state": "checked", "pid": 9, "command": ["./p"]}))
+print(json.dumps({"record": "process", "format": 1, "state": "checked", "allocator": "heapwarden", "threads": "stopped", "leak_scan": "done", "pid": 9, "command": ["./p"]}))
 exec("".join(line[2:] for line in sys.stdin if line.startswith("> ")))

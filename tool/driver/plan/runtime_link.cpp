@@ -28,6 +28,10 @@ bool tellsLinker(const CompilerCommand &command, std::initializer_list<StringRef
   });
 }
 
+bool makesSharedLibrary(const CompilerCommand &command) {
+  return command.last({"-shared"}) || tellsLinker(command, {"-shared", "--shared"});
+}
+
 bool omitsDefaultLibraries(const CompilerCommand &command) {
   return command.last({"-nostdlib", "-nodefaultlibs"});
 }
@@ -53,8 +57,12 @@ Words libraryOptions(const Compiler &compiler, const CompilerCommand &command, M
   if (linkKind(command) == LinkKind::Static) {
     append(options,
            {"--eh-frame-hdr", "--push-state", "--whole-archive", library + ".a", "--pop-state"});
+    append(options, {"--wrap=_Fork", "--wrap=syscall"});
     return options;
   }
+  if (!makesSharedLibrary(command))
+    append(options, {"--push-state", "--whole-archive",
+                     installedPath("lib/heapwarden/libheapwarden-executable.a"), "--pop-state"});
   // A sysroot such as conda's has an older glibc, which lacks functions that the runtime calls.
   if (command.link.hasSysroot)
     options.emplace_back("--allow-shlib-undefined");
@@ -133,7 +141,7 @@ LinkKind linkKind(const CompilerCommand &command) {
   if (command.stage != Stage::Link || command.last({"-r"}) ||
       tellsLinker(command, {"-r", "-i", "-Ur", "--relocatable"}))
     return LinkKind::None;
-  const bool shared = command.last({"-shared"}) || tellsLinker(command, {"-shared", "--shared"});
+  const bool shared = makesSharedLibrary(command);
   // libtool links C++ libraries with -nostdlib, and names the C library itself.
   if ((omitsDefaultLibraries(command) || command.last({"-nolibc"})) &&
       llvm::none_of(command.arguments, isCLibrary) && !tellsLinker(command, {"-lc"}) && !shared)

@@ -70,6 +70,11 @@ void readRun(FieldReader &field, Run &run) {
   field("unfinished", run.unfinished);
   field("lost", run.lost);
   field("allow_unfinished", run.allowUnfinished);
+  field("unchecked", run.unchecked);
+  field("allow_unchecked", run.allowUnchecked);
+  field("refused_leak_scan", run.refusedLeakScan);
+  field("no_leak_check", run.noLeakCheck);
+  field("ignored_options", run.ignoredOptions);
 }
 
 class ReportReader {

@@ -92,6 +92,8 @@ private:
       return readEvent(field, records.events[id]);
     case RecordType::Finding:
       return readFinding(field, id);
+    case RecordType::Spawn:
+      return readSpawn(field);
     case RecordType::Crash:
       return readCrash(field, records.crash.emplace());
     }
@@ -100,14 +102,34 @@ private:
   void readProcess(FieldReader &field) {
     if (field.object.getInteger(wordFor(Field::Format)) != 1)
       field.reject(Field::Format);
-    StringRef state;
-    field(Field::State, state);
-    records.state = protocol::parseWord<ProcessState>(state.trim()).value_or(ProcessState::Lost);
+    readWord(field, Field::State, records.state);
+    readWord(field, Field::Allocator, records.allocator);
+    readWord(field, Field::Threads, records.threads);
+    readWord(field, Field::LeakScan, records.leakScan);
+    field(Field::Forked, records.isForked);
+    field(Field::SuppressionsFile, records.suppressionsFile);
+    field(Field::IgnoredOptions, records.ignoredOptions);
     field(Field::Pid, records.pid);
     field(Field::LostChildren, records.lostChildren);
     field(Field::Command, records.command);
     field(Field::Cwd, records.cwd);
     field(Field::DefaultSuppressions, records.defaultSuppressions);
+  }
+
+  template <class T> static void readWord(FieldReader &field, Field name, T &value) {
+    StringRef word;
+    field(name, word);
+    value = protocol::parseWord<T>(word.trim()).value_or(value);
+  }
+
+  void readSpawn(FieldReader &field) {
+    SpawnRecord spawn;
+    bool failed = false;
+    field(Field::Pid, spawn.pid);
+    field(Field::Command, spawn.command);
+    field(Field::Failed, failed);
+    if (!failed)
+      records.spawns.push_back(std::move(spawn));
   }
 
   static void readModule(FieldReader &field, ModuleRecord &module) {

@@ -222,9 +222,15 @@ struct Run {
   uint64_t checked = 0, crashed = 0, replaced = 0;
   /// Commands of processes that were killed or still run.
   std::vector<llvm::StringRef> unfinished;
-  /// Why records are missing.
+  /// Why records are missing, or final checks could not run.
   std::vector<llvm::StringRef> lost;
-  bool allowUnfinished = false;
+  /// Which processes ran without heapwarden's allocator, a sentence each.
+  std::vector<llvm::StringRef> unchecked;
+  /// Those of the checked processes whose own code turned the leak scan off.
+  uint64_t refusedLeakScan = 0;
+  /// The names of the sanitizers' options that were set and have no meaning here.
+  std::vector<llvm::StringRef> ignoredOptions;
+  bool allowUnfinished = false, allowUnchecked = false, noLeakCheck = false;
 };
 
 struct SuppressionUse {
@@ -238,6 +244,8 @@ struct Verdict {
   std::string summary;
   /// Why the runs cannot pass even without findings, a sentence each.
   std::vector<std::string> doubts;
+  /// What the user should know of the runs, and which changes no status.
+  std::vector<std::string> notes;
 };
 
 inline constexpr int64_t reportVersion = 1;

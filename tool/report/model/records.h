@@ -1,6 +1,7 @@
 // One process's finding records, as docs/records.md describes them.
 #pragma once
 
+#include "runtime/protocol/statuses.h"
 #include "tool/report/model/finding.h"
 
 #include <map>
@@ -40,13 +41,26 @@ struct CrashRecord {
   uint64_t event = 0;
 };
 
+/// A program that the process started, other than by its own exec.
+struct SpawnRecord {
+  /// 0 if it is not known.
+  uint64_t pid = 0;
+  std::vector<llvm::StringRef> command;
+};
+
 using protocol::ProcessState;
 
 struct Records {
   ProcessState state = ProcessState::Lost;
+  // Without evidence, nothing counts as checked.
+  protocol::Allocator allocator = protocol::Allocator::Other;
+  protocol::OtherThreads threads = protocol::OtherThreads::Running;
+  protocol::LeakScan leakScan = protocol::LeakScan::NotReached;
   uint64_t pid = 0, lostChildren = 0;
+  bool isForked = false;
   std::vector<llvm::StringRef> command;
-  llvm::StringRef cwd, defaultSuppressions;
+  llvm::StringRef cwd, defaultSuppressions, suppressionsFile, ignoredOptions;
+  std::vector<SpawnRecord> spawns;
   std::map<uint64_t, ModuleRecord> modules;
   std::map<uint64_t, EventRecord> events;
   std::vector<FindingRecord> findings;

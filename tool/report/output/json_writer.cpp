@@ -21,6 +21,8 @@ public:
     json.attribute("tool", "heapwarden " HEAPWARDEN_VERSION);
     json.attribute("status", report.verdict.status);
     field("summary", report.verdict.summary);
+    field("gaps",
+          std::vector<StringRef>(report.verdict.doubts.begin(), report.verdict.doubts.end()));
     field("root", report.root);
     writeLines(json, "runs", report.runs, writeRun);
     for (StringRef list : {"findings", "followers", "suppressed", "reachable"})
@@ -60,6 +62,11 @@ private:
     field("unfinished", run.unfinished);
     field("lost", run.lost);
     field("allow_unfinished", run.allowUnfinished);
+    field("unchecked", run.unchecked);
+    field("allow_unchecked", run.allowUnchecked);
+    field("refused_leak_scan", run.refusedLeakScan);
+    field("no_leak_check", run.noLeakCheck);
+    field("ignored_options", run.ignoredOptions);
   }
 
   static void writeHeading(FieldWriter field, const Finding &finding) {

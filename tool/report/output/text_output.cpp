@@ -309,6 +309,8 @@ void TextPrinter::printReport(const Report &report) {
   if (groups.size() > 1)
     printTests(groups);
   printFilters(report);
+  for (const std::string &note : report.verdict.notes)
+    printMessage("note", note);
   for (const std::string &doubt : report.verdict.doubts)
     printMessage(report.verdict.status == protocol::statusForNoVerdict ? "error" : "note", doubt);
   printSummary(report.verdict.summary);

@@ -1,4 +1,4 @@
-#include "runtime/leak/epoll_data.h"
+#include "runtime/platform/linux/epoll_data.h"
 
 #include "runtime/platform/linux/folder.h"
 #include "runtime/platform/text.h"
@@ -13,7 +13,7 @@ void forEachEpollDatum(FunctionRef<void(Address)> visit) {
     char path[64];
     char target[32] = {};
     snprintf(path, sizeof path, "/proc/thread-self/fd/%d", descriptor);
-    systemCall(SYS_readlink, path, target, sizeof target - 1);
+    readLink(path, target, sizeof target - 1);
     if (strcmp(target, "anon_inode:[eventpoll]") != 0)
       return;
     // Each line is "tfd: N events: HEX data: HEX ..."; see proc(5).

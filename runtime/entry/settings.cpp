@@ -1,0 +1,92 @@
+#include "runtime/entry/settings.h"
+
+#include "runtime/base/environment.h"
+#include "runtime/entry/process.h"
+#include "runtime/finding/process_record.h"
+#include "runtime/include/heapwarden/program_functions.h"
+#include "runtime/platform/options.h"
+
+#include <sys/auxv.h>
+
+namespace heapwarden {
+namespace {
+
+using ProgramFunctions = __heapwarden_program_functions;
+using protocol::Sanitizer;
+
+constinit bool defaultsRefuseLeakChecks = false;
+
+/// Calls one of the program's functions, if it has that one.
+template <class Result> Result ask(Result (*ProgramFunctions::*member)(), Result otherwise) {
+  const ProgramFunctions exported = HEAPWARDEN_PROGRAM_FUNCTIONS;
+  for (const ProgramFunctions *functions : {&__heapwarden_functions_of_executable, &exported})
+    if (functions && functions->*member) {
+      const Result result = (functions->*member)();
+      return result ? result : otherwise;
+    }
+  return otherwise;
+}
+
+bool skipsFinalScan() { return !options.leaks || !options.leaksAtExit; }
+
+protocol::VariableError readOptions(char *const *environment, Text &ignored) {
+  const auto ignore = [&ignored](std::string_view name) {
+    ignored.append(name);
+    ignored.append(" ");
+  };
+  if (const protocol::OptionError error = parseSanitizerOptions(
+          ask(&ProgramFunctions::asan_options, ""), Sanitizer::Address, options, ignore);
+      error.problem)
+    return {error, "__asan_default_options()"};
+  if (const protocol::OptionError error = parseSanitizerOptions(
+          ask(&ProgramFunctions::lsan_options, ""), Sanitizer::Leak, options, ignore);
+      error.problem)
+    return {error, "__lsan_default_options()"};
+  defaultsRefuseLeakChecks = skipsFinalScan();
+  return parseEnvironment(getauxval(AT_SECURE) ? nullptr : environment, options, ignore);
+}
+
+/// Under the gate, the gate says these things once for the whole run.
+void tellUser(Text &ignored, char *const *environment) {
+  if (!ignored.view().empty())
+    warn("note: %s%.*s", protocol::ignoredOptionsNote, static_cast<int>(ignored.view().size() - 1),
+         ignored.view().data());
+  // Whoever sets heapwarden's own option knows of it, but a sanitizer's may be left over.
+  constinit static protocol::Options own;
+  const char *ownText = variableIn(environment, "HEAPWARDEN_OPTIONS");
+  parseOptions(ownText ? ownText : "", own);
+  if (skipsFinalScan() && own.leaks && !defaultsRefuseLeakChecks)
+    warn("note: ASAN_OPTIONS or LSAN_OPTIONS has turned the leak scan off");
+}
+
+} // namespace
+
+void startWithSettings(char *const *arguments, char *const *environment) {
+  Text ignored;
+  const protocol::VariableError error = readOptions(environment, ignored);
+  Text suppressions;
+  suppressions.append(ask(&ProgramFunctions::suppressions, ""));
+  if (!options.reportsMismatches)
+    suppressions.append("\nmismatched-dealloc:*");
+  if (!options.reportsWrongTypes)
+    suppressions.append("\nwrong-type-delete:*");
+  startRecords({Allocator::Heapwarden, arguments, suppressions.view(), ignored.view()},
+               environment);
+  if (error.problem) {
+    warn("%s: '%.*s': %s", error.variable,
+         static_cast<int>(std::min<size_t>(error.setting.size(), 200)), error.setting.data(),
+         error.problem);
+    markCoverage(OtherThreads::Running, LeakScan::BadOption);
+    markProcess(ProcessState::Checked);
+    endProcess(protocol::statusForNoVerdict);
+  }
+  if (!isUnderGate())
+    tellUser(ignored, environment);
+}
+
+bool programTurnedLeaksOff(bool isAtEnd) {
+  return (defaultsRefuseLeakChecks && (isAtEnd ? skipsFinalScan() : !options.leaks)) ||
+         ask(&ProgramFunctions::is_turned_off, 0);
+}
+
+} // namespace heapwarden

@@ -1,0 +1,31 @@
+/* The functions by which a program gives the sanitizers its wishes. It may define any of them. */
+#pragma once
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+__attribute__((weak, visibility("default"))) const char *__asan_default_options(void);
+__attribute__((weak, visibility("default"))) const char *__lsan_default_options(void);
+__attribute__((weak, visibility("default"))) const char *__lsan_default_suppressions(void);
+__attribute__((weak, visibility("default"))) int __lsan_is_turned_off(void);
+
+struct __heapwarden_program_functions {
+  const char *(*asan_options)(void);
+  const char *(*lsan_options)(void);
+  const char *(*suppressions)(void);
+  int (*is_turned_off)(void);
+};
+
+#define HEAPWARDEN_PROGRAM_FUNCTIONS                                                               \
+  {__asan_default_options, __lsan_default_options, __lsan_default_suppressions,                    \
+   __lsan_is_turned_off}
+
+/* The shared runtime cannot see a function that was compiled with hidden visibility. So the wrapper
+ * links each executable with a small object that defines this. */
+__attribute__((weak, visibility("default"))) extern const struct __heapwarden_program_functions
+    __heapwarden_functions_of_executable;
+
+#ifdef __cplusplus
+}
+#endif
