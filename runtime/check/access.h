@@ -1,43 +1,50 @@
-// Judging an access to the heap before it happens, or at the fault that it causes.
+// Judging an access that the shadow has stopped, and reporting a bad one.
 #pragma once
 
 #include "runtime/finding/finding.h"
+#include "runtime/heap/shadow.h"
 #include "runtime/stack/unwinder.h"
 
 namespace heapwarden {
 
-using Extent = Range;
+/// Makes the heap keep its shadow from now on, and released blocks wait for sweeps.
+void startAccessChecks();
 
-/// The bytes that a pointer may reach: those of the block in whose slot it lies, none if that
-/// block has been released, and all if it lies outside the heap. Takes no lock.
-inline Extent extentOf(Address base) {
-  const Block block = blockAt(base);
-  if (block.record.inUse())
-    return block.bytes();
-  return block ? Extent{block.user, block.user} : Extent{0, ~Address{0}};
-}
+/// Set once the program poisons memory itself.
+inline constinit bool hasOwnPoison = false;
 
 struct BadAccess {
   /// Empty where only the start is known.
   Range bytes;
   Access access;
   SeenBy seenBy;
-  /// String literals, or null: "path:line", and the name of the library function.
-  const char *site = nullptr;
+  /// The library function's name, as a string literal, or null.
   const char *call = nullptr;
 };
 
-/// Reports an access outside the extent of `block`, which is blockAt(base), as an overrun, an
-/// underrun or a use after free. Whatever traces it leaves in that block are then no finding.
-/// `from` is thisCaller().frame() in the function that the program called.
-void reportAccess(Block block, const BadAccess &bad, Frame from);
+/// A finding with the facts of the access. Its offset is from `start`.
+Finding findingAbout(Kind kind, const Block &block, Address start, const BadAccess &bad,
+                     Event &accessed);
+Event &accessEvent(const BadAccess &bad, Frame from);
 
-/// Whether a pointer was read from a released block, and perhaps had a member's offset added.
-constexpr bool isReleasedPattern(Address pointer) {
-  return pointer - eightOf(releasedByte) + pageSize < 2 * pageSize;
-}
+/// Reports an access that does not belong where it went, as an overrun or underrun of `block`, or
+/// as a use after its release. `from` is thisCaller().frame() in the function that the program
+/// called.
+void reportAccess(const Block &block, const BadAccess &bad, Frame from);
 
-/// For a fault at an impossible address: reports a use after free if that address is the pattern.
-void explainWildPointer(const ucontext_t &context);
+/// For a load or store at which the instrumentation met poison.
+void judgeHit(Range bytes, Access access, Caller caller);
+
+/// For a library call's range that is not plainly open. Reports it, or clears stale poison. Returns
+/// how many of the leading bytes are sound.
+size_t judgeCall(Range bytes, Access access, const char *function, Caller caller);
+
+void reportOverlap(Range to, Range from, const char *function, Caller caller);
+
+/// A system call has failed with EFAULT: reports this argument if a guard page may be why.
+void explainBadAddress(Address pointer, Access access, const char *function, Caller caller);
+
+/// Whether this thread's last finding was about an access that is now running into `address`.
+bool wasJustReported(Address address);
 
 } // namespace heapwarden

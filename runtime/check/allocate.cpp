@@ -3,13 +3,16 @@
 #include "runtime/check/damage.h"
 #include "runtime/check/guard_pages.h"
 #include "runtime/check/host_allocator.h"
-#include "runtime/check/quarantine.h"
+#include "runtime/check/quarantine/quarantine.h"
+#include "runtime/check/quarantine/sweep.h"
 #include "runtime/heap/large.h"
 #include "runtime/heap/mappings.h"
-#include "runtime/platform/options.h"
+#include "runtime/heap/sampling.h"
+#include "runtime/platform/linux/system_call.h"
 #include "runtime/platform/x86_64/scrub.h"
 
 #include <cerrno>
+#include <sys/resource.h>
 
 namespace heapwarden {
 namespace {
@@ -18,57 +21,75 @@ namespace {
 constexpr size_t impossibleSize = size_t{1} << addressBits;
 constexpr size_t largestSmallAlignment = Chunk::alignment << 7;
 
-/// An origin stays young for its first blocks, and all do for the first blocks of the process.
-constexpr uint32_t youngBlocksOfOrigin = 8;
-constexpr uint32_t youngBlocksOfProcess = 16384;
-constinit std::atomic<uint32_t> youngBlocksSoFar = 0;
-
-void age(Event &origin) {
-  // A lost count does no harm, so neither needs an atomic increment.
-  const uint32_t soFar = youngBlocksSoFar.load(std::memory_order_relaxed);
-  if (soFar < youngBlocksOfProcess)
-    youngBlocksSoFar.store(soFar + 1, std::memory_order_relaxed);
-  if (++origin.youngBlocks >= std::max(youngBlocksOfOrigin, options.guardPages) &&
-      soFar >= youngBlocksOfProcess && !isWatched(origin))
-    origin.isYoung = false;
-}
-
 struct Placed {
   Block block;
   bool zeroed = false;
 };
 
-Placed placeSmall(size_t size, size_t alignment) {
-  const unsigned sizeClass = sizeClassFor(size + alignment - Chunk::alignment);
+void countBlocks(const ThreadLease &thread, size_t count) {
+  sampling::countBlocks(count);
+  if (thread)
+    thread->predictor.countBlocks(count);
+}
+
+bool takeSlot(unsigned sizeClass, FreeSlot &slot) {
   const ThreadLease thread;
+  SlotCache *cache = thread ? &thread->caches[sizeClass] : nullptr;
+  if (!cache || !cache->canTake())
+    countBlocks(thread, std::max(cache ? cache->prepareTake(sizeClass) : 0, 1U));
+  if (!cache || !cache->canTake())
+    return takeSlots(sizeClass, {&slot, 1});
+  slot = cache->next();
+  cache->dropNext();
+  return true;
+}
+
+Placed placeSmall(size_t size, size_t alignment, size_t extraGap) {
   FreeSlot slot{};
-  if (thread &&
-      (thread->caches[sizeClass].canTake() || thread->caches[sizeClass].prepareTake(sizeClass))) {
-    slot = thread->caches[sizeClass].next();
-    thread->caches[sizeClass].dropNext();
-  } else if (!takeSlots(sizeClass, {&slot, 1})) {
+  if (!takeSlot(sizeClassFor(size + alignment - Chunk::alignment + extraGap), slot))
     return {};
-  }
   inspect(blockAt(slot.user));
-  slot.record->store(
-      busyRecord.with(Record::alignShift, std::countr_zero(alignment / Chunk::alignment)));
+  slot.record->store(Record::taken(std::countr_zero(alignment / Chunk::alignment)));
   Block block = blockAt(slot.user);
   block.size = size;
-  block.record = block.record.with(Record::size, size);
   return {block};
 }
 
-Placed place(const Event &origin, size_t size, size_t alignment) {
+Placed place(const Event &origin, size_t size, size_t alignment, size_t spare) {
   bool zeroed = true;
-  Span *span =
-      origin.isYoung && grantGuardPage(origin, size) ? takeFencedMapping(size, alignment) : nullptr;
+  Span *span = origin.isEarly && grantGuardPages(origin, size) ? takeFencedMapping(size, alignment)
+                                                               : nullptr;
   if (!span) {
     if (size + alignment - Chunk::alignment < tuning.smallSizeEnd &&
         alignment <= largestSmallAlignment)
-      return placeSmall(size, alignment);
-    span = takeLarge(size, alignment, zeroed);
+      return placeSmall(size, alignment, origin.extraGap);
+    span = takeLarge(size, alignment, spare, zeroed);
   }
   return span ? Placed{Block(*span, 0), zeroed} : Placed{};
+}
+
+bool isMemoryLimited() {
+  return std::ranges::any_of(std::array{RLIMIT_AS, RLIMIT_DATA}, [](int resource) {
+    rlimit limit{};
+    return systemCall(SYS_prlimit64, 0, resource, 0, &limit) == 0 &&
+           limit.rlim_cur != RLIM_INFINITY;
+  });
+}
+
+/// Each step gives up more than the one before.
+Placed placeAtAllCosts(const Event &origin, size_t size, size_t alignment) {
+  // Someone else may have put a limit on this process, which the shadow alone exceeds.
+  if (isMemoryLimited())
+    shrinkShadow();
+  releaseIdleMemory(0);
+  if (const Placed placed = place(origin, size, alignment, 0); placed.block.span || !hasShadow)
+    return placed;
+  // A request that no memory could meet must not cost the quarantine.
+  if (size > 2 * (pageHeapTotals().heapBytes + mappingTotals().bytes) && !isMemoryLimited())
+    return {};
+  abandonQuarantine();
+  releaseIdleMemory(0);
+  return place(origin, size, alignment, 0);
 }
 
 void *allocateFromHost(size_t size, size_t alignment, Form form) {
@@ -77,15 +98,13 @@ void *allocateFromHost(size_t size, size_t alignment, Form form) {
   return block && form == __heapwarden_form_calloc ? memset(block, 0, size) : block;
 }
 
-[[gnu::noinline]] void *placeAndOpen(Event &origin, size_t size, size_t alignment) {
+[[gnu::noinline]] void *placeAndOpen(Event &origin, size_t size, size_t alignment, size_t spare) {
   alignment = std::max(alignment, Chunk::alignment);
   Placed placed;
   if (size < impossibleSize && alignment < impossibleSize) {
-    placed = place(origin, size, alignment);
-    if (!placed.block.span) {
-      releaseIdleMemory(0);
-      placed = place(origin, size, alignment);
-    }
+    placed = place(origin, size, alignment, spare);
+    if (!placed.block.span)
+      placed = placeAtAllCosts(origin, size, alignment);
   }
   Block &block = placed.block;
   if (!block.span) {
@@ -93,32 +112,35 @@ void *allocateFromHost(size_t size, size_t alignment, Form form) {
     return nullptr;
   }
 
-  const Record placement = block.record;
-  block.record = liveRecord(origin)
-                     .with(Record::size, placement[Record::size])
-                     .with(Record::alignShift, placement[Record::alignShift])
-                     .with(Record::notable, origin.isYoung);
+  const bool inRun = block.span->kind == SpanKind::Run;
+  const bool isFenced = block.span->kind == SpanKind::Fenced;
+  block.record = Record::opened(origin.id, epochForNewBlock(), inRun ? size : 0,
+                                block.record[Record::alignShift], origin.isEarly);
   const bool wantsZeros = origin.action.form() == __heapwarden_form_calloc;
   if (!wantsZeros)
     block.chunk().writeFresh(origin.tag);
   else if (!placed.zeroed)
     memset(pointerTo(block.user), 0, size);
-  if (wantsZeros || block.span->kind == SpanKind::Fenced)
+  if (wantsZeros || isFenced)
     repair(block);
+  if (hasShadow && inRun)
+    unpoisonSmallBlock(block.user, size);
+  else if (hasShadow)
+    unpoisonLargeBlock(*block.span, placed.zeroed ? size : 0);
   block.update(block.record);
-  if (block.span->kind == SpanKind::Fenced && isWatched(origin))
+  if (isFenced && isWatched(origin))
     startWatching(*block.span);
-  if (origin.isYoung)
-    age(origin);
+  if (origin.isEarly)
+    origin.isEarly = sampling::staysEarly(++origin.earlyBlocks, isFenced) || isWatched(origin);
   return pointerTo(block.user);
 }
 
 } // namespace
 
-void *allocateFor(Event &origin, size_t size, size_t alignment) {
-  const bool isYoung = origin.isYoung;
-  void *block = placeAndOpen(origin, size, alignment);
-  if (isYoung)
+void *allocateFor(Event &origin, size_t size, size_t alignment, size_t spare) {
+  const bool isEarly = origin.isEarly;
+  void *block = placeAndOpen(origin, size, alignment, spare);
+  if (isEarly)
     scrubDeadFrames();
   return block;
 }

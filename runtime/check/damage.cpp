@@ -1,14 +1,12 @@
 #include "runtime/check/damage.h"
 
 #include "runtime/check/guard_pages.h"
+#include "runtime/check/reported_writes.h"
 #include "runtime/finding/finding.h"
 #include "runtime/platform/linux/pages.h"
 
 namespace heapwarden {
 namespace {
-
-/// An overrun is followed across at most this many slots without a chunk.
-constexpr unsigned mostEmptySlots = 1024;
 
 uint32_t tagOf(const Block &block) { return eventWithId(block.record[Record::origin]).tag; }
 
@@ -24,8 +22,9 @@ Range frontPadOf(const Block &block) {
 Address firstDamageInPad(const Block &block) {
   const Range pad = frontPadOf(block);
   const auto *bytes = pointerTo<uint8_t>(pad.begin);
-  const auto *found =
-      std::find_if(bytes, bytes + pad.size(), [](uint8_t byte) { return byte != guardByte; });
+  const auto *found = std::find_if(bytes, bytes + pad.size(), [](const uint8_t &byte) {
+    return byte != guardByte && !isReportedWrite(addressOf(&byte));
+  });
   return addressOf(found) == pad.end ? 0 : addressOf(found);
 }
 
@@ -43,14 +42,14 @@ bool isIntact(const Block &block) {
   return block.chunk().frameIsIntact(tagOf(block)) && !firstDamageInPad(block);
 }
 
-/// Which parts of one chunk are damaged.
+/// Which parts of one chunk are damaged, apart from writes that were reported as they happened.
 class Evidence {
 public:
   explicit Evidence(const Block &block) : block(block), chunk(block.chunk()), tag(tagOf(block)) {}
 
   Address firstIn(Range bytes) const {
     for (Address at = bytes.begin; at < bytes.end; ++at)
-      if (chunk.isDamagedAt(at, block.record.inUse(), tag))
+      if (chunk.isDamagedAt(at, block.record.inUse(), tag) && !isReportedWrite(at))
         return at;
     return 0;
   }
@@ -76,28 +75,6 @@ private:
   Chunk chunk;
   uint32_t tag;
 };
-
-enum class Side { Before, After };
-
-/// The nearest chunk on that side, in the same stretch of memory.
-Block neighbourOf(Block block, Side side) {
-  for (unsigned slots = 0; slots < mostEmptySlots && block.span->kind != SpanKind::Fenced;
-       ++slots) {
-    Span &span = *block.span;
-    const size_t index = block.index();
-    if (side == Side::Before ? index > 0 : index + 1 < span.slotCount) {
-      block = Block(span, side == Side::Before ? index - 1 : index + 1);
-    } else if (Span *other = spanAt(side == Side::Before ? span.pages.begin - 1 : span.pages.end);
-               other && other->kind != SpanKind::Fenced) {
-      block = Block(*other, side == Side::Before ? other->slotCount - 1 : 0);
-    } else {
-      break;
-    }
-    if (block)
-      return block;
-  }
-  return {};
-}
 
 /// A damaged chunk may only have been in the way of its neighbour's overrun or underrun.
 Block culpritFor(const Block &damaged) {
@@ -129,10 +106,9 @@ void reportDamage(Kind kind, const Block &block, Address firstByte) {
 
 void accuse(const Block &culprit) {
   const Evidence evidence(culprit);
-  if (culprit.record[Record::reported])
-    return;
   if (!culprit.record.inUse()) {
-    reportDamage(Kind::UseAfterFree, culprit, firstDamagedByte(culprit));
+    if (const Address first = firstDamagedByte(culprit))
+      reportDamage(Kind::UseAfterFree, culprit, first);
     return;
   }
   if (const Address first = firstDamagedByte(culprit); first && first < culprit.user)
@@ -168,7 +144,7 @@ bool reportLeapInto(const Block &damaged) {
   if (!landing || evidence.justBeforeData() || evidence.inTail() || !before.record.inUse() ||
       landing - before.bytes().end > longestLeap)
     return false;
-  if (!before.record[Record::reported] && !(Evidence(before).inTail() && inspect(before)))
+  if (!(Evidence(before).inTail() && inspect(before)))
     reportDamage(Kind::Overrun, before, landing);
   repair(damaged);
   return true;
@@ -198,6 +174,17 @@ bool inspect(const Block &block) {
   return true;
 }
 
+bool claim(const Block &block) {
+  if (!block.slot->replace(block.record, block.record.claimed()))
+    return false;
+  if (isIntact(block))
+    return true;
+  // The search for the culprit passes over a busy block.
+  block.slot->store(block.record);
+  investigate(block);
+  return block.slot->replace(block.record, block.record.claimed());
+}
+
 Address firstDamagedByte(const Block &block) {
   const Evidence evidence(block);
   const bool inUse = block.record.inUse();
@@ -210,6 +197,7 @@ Address firstDamagedByte(const Block &block) {
 
 void repair(const Block &block) {
   const WatchPause pause(*block.span);
+  takeReportedWrites({frontPadOf(block).begin, block.chunk().end});
   if (!block.record.inUse()) {
     block.chunk().writeReleased();
     return;
@@ -218,7 +206,5 @@ void repair(const Block &block) {
   memset(pointerTo(pad.begin), guardByte, pad.size());
   block.chunk().writeFrame(tagOf(block));
 }
-
-void beforeRecycling(const Block &block) { inspect(block); }
 
 } // namespace heapwarden

@@ -15,8 +15,8 @@ void enableGuardPages();
 /// Whether the option `watch` names this origin.
 bool isWatched(const Event &origin);
 
-/// Whether a young origin's next block is to be fenced. Saying yes spends the budget.
-bool grantGuardPage(const Event &origin, size_t size);
+/// Whether an early origin's next block is to be fenced. Saying yes spends the budget.
+bool grantGuardPages(const Event &origin, size_t size);
 
 /// Write-protects the pages that hold the block's header and guard bytes.
 void startWatching(Span &span);
@@ -44,7 +44,8 @@ enum class FaultOutcome { NotOurs, Resumes, Fatal };
 /// Reports an access to a guard page, and opens the page if the program can safely go on.
 FaultOutcome handleFault(Address address, ucontext_t &context);
 
-/// A write to a watched page runs as a single step, after which the guard bytes are compared.
+/// An access to a guard page, or a write to a watched one, runs as a single step. After it the page
+/// is shut again, or the guard bytes are compared.
 /// Returns whether this trap is the end of such a step.
 bool handleStep(ucontext_t &context);
 

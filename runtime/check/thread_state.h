@@ -8,6 +8,12 @@
 
 namespace heapwarden {
 
+/// A release that a hook has seen, and whose call is yet to come.
+struct ExpectedRelease {
+  Address pointer = 0;
+  Event *event = nullptr;
+};
+
 struct ThreadState {
   /// Null unless both the stack and the action are those guessed. It makes no call, so an entry
   /// point that leaves all else to a tail call saves few registers.
@@ -28,6 +34,9 @@ struct ThreadState {
     return eventAt(*predictor.stackOf(caller), action);
   }
 
+  ExpectedRelease expected;
+  /// Released, and not yet counted towards a sweep.
+  size_t releasedBytes = 0;
   SlotCache caches[sizeClassCount];
   Predictor predictor;
   ThreadState *next = nullptr;

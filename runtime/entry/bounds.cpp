@@ -54,12 +54,11 @@ long indexOfSink(const Subscript &subscript) {
   const Range element = subscript.element();
   const bool isWhole = !subscript.has(__heapwarden_use_part);
   const int error = errno;
-  if (!block.record[Record::reported])
-    reportAccess(block,
-                 {{element.begin, isWhole ? element.end : element.begin},
-                  subscript.has(__heapwarden_use_write) ? Access::Write : Access::Read,
-                  SeenBy::Bounds},
-                 caller.frame());
+  reportAccess(block,
+               {{element.begin, isWhole ? element.end : element.begin},
+                subscript.has(__heapwarden_use_write) ? Access::Write : Access::Read,
+                SeenBy::Bounds},
+               caller.frame());
   errno = error;
   return holds(block, subscript.base) && !touches(block, element) ? indexOfSink(subscript)
                                                                   : subscript.index;

@@ -51,16 +51,16 @@ void describeBlock(const Block &block, Address address, Text &text) {
 
 void describeRegion(Address address, Text &text) {
   const Region region = regionOf(address);
-  const std::string_view name = region.name;
   if (region.module)
-    text.format("in the %s of %s\n", region.name, region.module->path);
+    text.format("in the %s of %s\n", wordFor(region.kind), region.module->path);
   else if (region.thread)
     text.format("in the stack of thread %d%s\n", region.thread,
                 region.thread == getpid() ? " (main)" : "");
-  else if (name == "heap")
+  else if (region.kind == protocol::Region::Heap)
     text.append("in the heap, in no block\n");
   else
-    text.append(name == "mapping" ? "in a mapping of the program's own\n" : "not mapped\n");
+    text.append(region.kind == protocol::Region::Mapping ? "in a mapping of the program's own\n"
+                                                         : "not mapped\n");
 }
 
 } // namespace

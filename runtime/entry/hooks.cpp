@@ -1,5 +1,5 @@
 // The hooks around new, delete and the malloc family.
-#include "runtime/check/expressions.h"
+#include "runtime/check/release/expressions.h"
 
 using namespace heapwarden;
 

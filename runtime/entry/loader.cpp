@@ -1,5 +1,5 @@
 // Wrappers that only the shared runtime needs.
-#include "runtime/check/private_operators.h"
+#include "runtime/check/release/private_operators.h"
 #include "runtime/entry/process.h"
 #include "runtime/platform/linux/memory_map.h"
 #include "runtime/platform/linux/pages.h"

@@ -1,6 +1,7 @@
 // The C allocation functions, with the corner cases of glibc's.
 #include "runtime/check/allocate.h"
-#include "runtime/check/release.h"
+#include "runtime/check/release/reallocate.h"
+#include "runtime/check/release/release.h"
 #include "runtime/entry/export.h"
 
 #include <cerrno>

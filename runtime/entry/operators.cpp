@@ -6,8 +6,8 @@
 #include "runtime/entry/operators.h"
 
 #include "runtime/check/allocate.h"
-#include "runtime/check/expressions.h"
-#include "runtime/check/release.h"
+#include "runtime/check/release/expressions.h"
+#include "runtime/check/release/release.h"
 #include "runtime/platform/glibc/linkage.h"
 #include "runtime/platform/text.h"
 

@@ -1,9 +1,10 @@
 #include "runtime/entry/process.h"
 
+#include "runtime/check/damage.h"
 #include "runtime/check/epoch.h"
-#include "runtime/check/expressions.h"
 #include "runtime/check/guard_pages.h"
 #include "runtime/check/host_allocator.h"
+#include "runtime/check/release/expressions.h"
 #include "runtime/check/verify.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/fork.h"
@@ -156,6 +157,7 @@ void start(int, char **arguments, char **environment) {
     return;
   }
   started = true;
+  beforeRecycling = [](const Block &block) { inspect(block); };
   operatorsAreOurs = noOperatorIsReplaced();
   startWithSettings(arguments, environment);
   enableStacks();

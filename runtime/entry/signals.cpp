@@ -1,10 +1,11 @@
 #include "runtime/entry/signals.h"
 
-#include "runtime/check/access.h"
 #include "runtime/check/guard_pages.h"
+#include "runtime/check/patterns.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/finding/log.h"
+#include "runtime/heap/shadow.h"
 #include "runtime/platform/glibc/next_functions.h"
 #include "runtime/platform/glibc/reserved_signals.h"
 #include "runtime/platform/linux/signal_stack.h"
@@ -77,7 +78,7 @@ bool handleOwn(int signal, const siginfo_t &info, ucontext_t &context) {
   }
   if ((signal != SIGSEGV && signal != SIGBUS) || info.si_code <= 0)
     return false;
-  if (recoverPeek(context))
+  if (recoverPeek(context) || (signal == SIGSEGV && mapShadowAt(addressOf(info.si_addr))))
     return true;
   if (info.si_code == SI_KERNEL && !holdsLock())
     explainWildPointer(context);
@@ -126,6 +127,7 @@ void onSignal(int signal, siginfo_t *info, void *rawContext) {
 } // namespace
 
 void takeOverSignals() {
+  endEarlyShadowFaults();
   // The gate must be able to tell a process that a signal ended from one that vanished.
   takenOver = isUnderGate() ? ~neverFatalHere : faultSignals | setOf(SIGABRT);
   if (options.checkSignal)

@@ -1,5 +1,5 @@
 // Tuning and statistics: glibc's functions for them, and heapwarden's own.
-#include "runtime/check/quarantine.h"
+#include "runtime/check/quarantine/quarantine.h"
 #include "runtime/entry/export.h"
 #include "runtime/heap/tuning.h"
 #include "runtime/heap/walk.h"

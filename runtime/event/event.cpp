@@ -13,7 +13,7 @@ namespace heapwarden {
 
 constinit Event *eventsById[size_t{1} << eventIdBits] = {};
 // Its form is no form, so that no action equals it.
-constinit Event unknownEvent{.action = {.traits = 31}, .isYoung = false, .stack = &emptyStack};
+constinit Event unknownEvent{.action = {.traits = 31}, .isEarly = false, .stack = &emptyStack};
 
 namespace {
 
@@ -35,6 +35,15 @@ Event *findAmong(const Stack &stack, const Action &action, const Event *call, ui
                     event->causedBy == causedBy))
     event = event->next;
   return event;
+}
+
+/// Bits 6 and 7 are left for the release function. It is never 0, which stands for no pair.
+uint64_t signatureOf(const Event &event) {
+  const uint64_t families = 1 + static_cast<int>(event.served) + 4 * static_cast<int>(event.family);
+  const bool isAligned = event.served != Family::Malloc && event.call->action.alignment();
+  const uint64_t type =
+      event.isNewExpression() ? hashSlot(event.action.traits >> 9, 56) ^ event.typeKey : 0;
+  return families | event.isNewExpression() << 4 | isAligned << 5 | type << 8;
 }
 
 /// `origin` is the event that the new one refines, if any.
@@ -65,11 +74,10 @@ Event *findOrCreate(Stack &stack, const Action &action, const Event *origin, uin
     event->typeText = causedBy ? origin->typeText : copyOf(typeNameIn(action.type));
     event->typeKey = typeKeyOf(event->typeText);
   }
-  if (event->family != Family::Malloc)
-    event->signature = (action.typeSize() * 4 + static_cast<int>(event->family)) ^
-                       uint64_t { event->typeKey } << 32;
-  if (event->family == Family::New && action.has(__heapwarden_has_virtual_destructor))
-    event->signatureMask = 3;
+  event->signature = signatureOf(*event);
+  if (event->isNewExpression() &&
+      !(event->family == Family::New && action.has(__heapwarden_has_virtual_destructor)))
+    event->signatureMask = ~uint64_t{0};
   eventsById[event->id] = event;
   event->next = stack.events;
   stack.events = event;

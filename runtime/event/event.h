@@ -29,7 +29,8 @@ struct Action {
 
   /// A call of an allocation or release function. `alignment` is 0 in the default forms.
   static constexpr Action call(Form form, size_t alignment = 0) {
-    return {nullptr, nullptr, form | uint64_t{std::bit_width(alignment)} % 64 << alignmentShift};
+    return {nullptr, nullptr,
+            form | static_cast<uint64_t>(std::bit_width(alignment)) % 64 << alignmentShift};
   }
 
   Form form() const { return static_cast<Form>(traits & 0xff); }
@@ -52,13 +53,21 @@ struct Action {
 struct Event {
   bool isNewExpression() const { return action.site && family != Family::Malloc; }
 
+  /// For a release: names its meeting with an allocation, in a release function of family `called`.
+  uint64_t pairWith(const Event &origin, Family called) const {
+    return (origin.signature & signatureMask) | static_cast<uint64_t>(called) << 6;
+  }
+
   Action action;
   /// The event that a hook last made of this one.
   std::atomic<Event *> refinement = &unknownEvent;
-  /// Equal for an allocation and a release of the same family and type.
+  /// For an allocation, all that the judge asks about it. The low byte leaves out its type.
   uint64_t signature = 0;
-  /// The bits of it that a release needs to be equal: with a virtual destructor, only the family's.
-  uint64_t signatureMask = ~uint64_t{0};
+  /// For a release, the bits of an allocation's signature that matter to it.
+  uint64_t signatureMask = 0xff;
+  /// For a release, the last allocation that the judge found clean at each stage; see `pairWith`.
+  std::atomic<uint64_t> cleanAtExpression = 0;
+  std::atomic<uint64_t> cleanAtCall = 0;
   uint32_t id = 0;
   /// Goes into the debug header: the stack's id, and the family that served the block.
   uint32_t tag = 0;
@@ -67,11 +76,13 @@ struct Event {
   /// The family of the expression, and of the function that served its block.
   Family family = Family::Malloc;
   Family served = Family::Malloc;
-  /// Its next block takes the slow path, and may get a guard page.
-  bool isYoung = true;
+  /// Its next block is early, as sampling.h has it.
+  bool isEarly = true;
   /// It has released a block of its own form.
   bool hasMatched = false;
-  uint32_t youngBlocks = 0;
+  /// An array gets more room after it, so that an element beyond either end is nearest to it.
+  uint16_t extraGap = 0;
+  uint32_t earlyBlocks = 0;
   /// The finding whose skipped destructor left this block behind.
   uint32_t causedBy = 0;
   /// Which log its record was last written to.

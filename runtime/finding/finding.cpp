@@ -52,15 +52,18 @@ Known *findKnown(const Finding &finding) {
 }
 
 Known write(const Finding &finding) {
-  const std::pair<Field, Event *> events[] = {{Field::Allocated, finding.allocated},
-                                              {Field::Released, finding.released},
-                                              {Field::FirstReleased, finding.firstReleased},
-                                              {Field::Accessed, finding.accessed}};
+  const std::pair<Field, Event *> events[] = {
+      {Field::Allocated, finding.allocated},         {Field::Released, finding.released},
+      {Field::FirstReleased, finding.firstReleased}, {Field::Accessed, finding.accessed},
+      {Field::Declared, finding.declared},           {Field::Holder, finding.holder}};
   for (const auto &[role, event] : events)
     if (event)
       logEvent(*event);
-  if (finding.module)
-    logModule(*finding.module);
+  const std::pair<Field, Module *> modules[] = {{Field::Module, finding.module},
+                                                {Field::HolderModule, finding.holderModule}};
+  for (const auto &[role, module] : modules)
+    if (module)
+      logModule(*module);
 
   Known entry{
       finding.kind, finding.allocated, finding.released, finding.accessed, ++lastId, 0, 1, 0, 0};
@@ -74,8 +77,9 @@ Known write(const Finding &finding) {
   for (const auto &[role, event] : events)
     if (event)
       record.add(role, event->id);
-  if (finding.module)
-    record.add(Field::Module, finding.module->id);
+  for (const auto &[role, module] : modules)
+    if (module)
+      record.add(role, module->id);
   for (const Finding::Detail &detail : std::span(finding.details, finding.detailCount)) {
     if (detail.text.data())
       record.add(detail.field, detail.text);
@@ -92,17 +96,6 @@ Known write(const Finding &finding) {
 }
 
 } // namespace
-
-std::optional<ArrayShape> arrayShapeOf(const Block &block) {
-  const Event &origin = eventWithId(block.record[Record::origin]);
-  const size_t elementBytes = origin.action.typeSize();
-  if (!origin.isNewExpression() ||
-      (block.record[Record::holdsPool] && origin.served != origin.family) ||
-      origin.family != Family::NewArray || !elementBytes || origin.action.countBytes() > block.size)
-    return {};
-  return ArrayShape{origin.action.countBytes(),
-                    (block.size - origin.action.countBytes()) / elementBytes};
-}
 
 Finding::Finding(Kind kind, const Block &block) : kind(kind) {
   if (!block)
@@ -150,9 +143,12 @@ bool isKnown(const Finding &finding) {
   return findKnown(finding) != nullptr;
 }
 
-bool hasReported(Kind kind) {
+uint32_t lastFindingOf(Kind kind) {
   const Locked locked(Lock::Findings);
-  return std::ranges::find(known, kind, &Known::kind) != known.end();
+  for (size_t index = known.size(); index--;)
+    if (known[index].kind == kind)
+      return known[index].id;
+  return 0;
 }
 
 uint32_t nextFindingId() { return lastId + 1; }

@@ -1,6 +1,7 @@
 // A finding, as facts for the tool to word. The fields are those of docs/records.md.
 #pragma once
 
+#include "runtime/event/array_count.h"
 #include "runtime/event/event.h"
 #include "runtime/heap/block.h"
 #include "runtime/protocol/fields.h"
@@ -41,6 +42,11 @@ struct Finding {
   Event *released = nullptr;
   Event *firstReleased = nullptr;
   Event *accessed = nullptr;
+  /// For a local, its function.
+  Event *declared = nullptr;
+  /// Where a stale pointer is kept: in a block from this allocation, or in this module.
+  Event *holder = nullptr;
+  Module *holderModule = nullptr;
   Module *module = nullptr;
   /// The block whose chunk is drawn.
   const Block *drawn = nullptr;
@@ -54,7 +60,8 @@ uint32_t report(const Finding &finding);
 
 /// Whether reporting it would only count it.
 bool isKnown(const Finding &finding);
-bool hasReported(Kind kind);
+/// The id of the last new finding of this kind, or 0.
+uint32_t lastFindingOf(Kind kind);
 
 /// The id that the next new finding will have.
 uint32_t nextFindingId();
@@ -65,12 +72,5 @@ bool hasFindings();
 void updateReleaseSites();
 
 void forgetFindingsAfterFork();
-
-/// The array that a new[] expression made in a block.
-struct ArrayShape {
-  size_t countBytes = 0;
-  size_t elements = 0;
-};
-std::optional<ArrayShape> arrayShapeOf(const Block &block);
 
 } // namespace heapwarden

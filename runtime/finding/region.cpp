@@ -10,22 +10,24 @@
 namespace heapwarden {
 namespace {
 
-const char *segmentNameOf(const Module &module, Address address) {
-  const char *name = nullptr;
+using RegionKind = protocol::Region;
+
+std::optional<RegionKind> segmentKindOf(const Module &module, Address address) {
+  std::optional<RegionKind> kind;
   for (const Elf64_Phdr &segment : module.segments) {
     const Address offset = address - module.bias - segment.p_vaddr;
     if (offset >= segment.p_memsz)
       continue;
     if (segment.p_type == PT_GNU_RELRO)
-      return "constants";
+      return RegionKind::Constants;
     if (segment.p_type != PT_LOAD)
       continue;
     if (segment.p_flags & PF_W)
-      name = offset < segment.p_filesz ? "data" : "bss";
+      kind = offset < segment.p_filesz ? RegionKind::Data : RegionKind::Bss;
     else
-      name = segment.p_flags & PF_X ? "code" : "constants";
+      kind = segment.p_flags & PF_X ? RegionKind::Code : RegionKind::Constants;
   }
-  return name;
+  return kind;
 }
 
 /// The thread whose stack pointer is in `pages`, or 0.
@@ -43,10 +45,10 @@ int threadRunningIn(Range pages) {
 
 Region regionOf(Address address) {
   if (spanAt(address) || isInHeap(address))
-    return {"heap"};
+    return {RegionKind::Heap};
   if (Module *module = moduleAt(address))
-    if (const char *name = segmentNameOf(*module, address))
-      return {name, 0, module};
+    if (const auto kind = segmentKindOf(*module, address))
+      return {*kind, 0, module};
   Range pages;
   bool isMainStack = false;
   forEachMapping([&](const Mapping &mapping) {
@@ -58,7 +60,16 @@ Region regionOf(Address address) {
   if (pages.empty())
     return {};
   const int thread = isMainStack ? processId() : threadRunningIn(pages);
-  return {thread ? "stack" : "mapping", thread};
+  return {thread ? RegionKind::Stack : RegionKind::Mapping, thread};
+}
+
+void addRegion(Finding &finding, Address address) {
+  const Region region = regionOf(address);
+  finding.add(Field::Region, region.kind);
+  if (region.thread)
+    finding.add(Field::Thread, region.thread);
+  if ((finding.module = region.module))
+    finding.add(Field::Offset, address - region.module->bias);
 }
 
 } // namespace heapwarden

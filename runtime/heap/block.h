@@ -19,6 +19,7 @@ struct Block {
   /// Whether there is a chunk, in use or released.
   explicit operator bool() const { return record.hasChunk(); }
   State state() const { return record[Record::state]; }
+  bool holdsPool() const { return record.inUse() && record[Record::holdsPool]; }
   size_t index() const { return slot - span->records; }
   Range bytes() const { return {user, user + size}; }
   Chunk chunk() const { return {user, size, span->limit}; }
@@ -61,8 +62,14 @@ struct SmallBlock {
   Record record;
 };
 
-/// The heap calls this, holding no lock, before a released block's memory goes to another use.
-/// The checks define it.
-void beforeRecycling(const Block &block);
+/// The checks put here what is to be done, with no lock of the heap's held, before a released
+/// block's memory goes to another use.
+using BlockCheck = void (*)(const Block &);
+inline constinit BlockCheck beforeRecycling = [](const Block &) {};
+
+enum class Side : bool { Before, After };
+
+/// The nearest chunk on that side of a slot, in the same stretch of memory.
+Block neighbourOf(Block block, Side side);
 
 } // namespace heapwarden

@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <emmintrin.h>
 
 namespace heapwarden {
 
@@ -20,6 +19,8 @@ constexpr uint8_t guardByte = 0xfd;
 constexpr uint64_t eightOf(uint8_t byte) { return byte * uint64_t{0x0101010101010101}; }
 
 class Chunk {
+  using Sixteen = uint64_t __attribute__((vector_size(16)));
+
 public:
   static constexpr size_t alignment = 16;
   static constexpr size_t cookieBytes = 4;
@@ -59,7 +60,7 @@ public:
   }
 
   /// Writes the frame, and fills the user data with the fresh pattern.
-  void writeFresh(uint32_t tag) const {
+  [[gnu::always_inline]] void writeFresh(uint32_t tag) const {
     alignas(32) static constexpr uint64_t freshThenGuard[] = {
         eightOf(freshByte), eightOf(freshByte), eightOf(guardByte), eightOf(guardByte)};
     fillBody(repeated(freshByte));
@@ -70,8 +71,8 @@ public:
     writeEnds(tag);
   }
 
-  void writeReleased() const {
-    const __m128i released = repeated(releasedByte);
+  [[gnu::always_inline]] void writeReleased() const {
+    const Sixteen released = repeated(releasedByte);
     store(start(), released);
     fillBody(released);
     store(end - 16, released);
@@ -80,35 +81,26 @@ public:
       write<uint32_t>(end - cookieBytes, cookie(false));
   }
 
-  bool frameIsIntact(uint32_t tag) const {
-    if (read(start()) != topWord(tag) || read(start() + 8) != sizeWord())
-      return false;
+  [[gnu::always_inline]] bool frameIsIntact(uint32_t tag) const {
+    const uint64_t head = (read(start()) ^ topWord(tag)) | (read(start() + 8) ^ sizeWord());
     if (!hasBottomCookie)
-      return endsInGuardBytes(end, tailBytes());
-    return read(end - 8) == bottomWord(guardByte, true) &&
-           endsInGuardBytes(end - 8, tailBytes() - 8);
+      return !(head | damageToGuardBytes(end, tailBytes()));
+    return !(head | (read(end - 8) ^ bottomWord(guardByte, true)) |
+             damageToGuardBytes(end - 8, tailBytes() - 8));
   }
 
-  bool releasedIsIntact() const {
-    // With the cookies cancelled out, every byte must be the pattern: their AND and OR both are.
-    const __m128i top = _mm_cvtsi32_si128(static_cast<int>(cookie(false) ^ eightOf(releasedByte)));
-    __m128i all = loadAligned(start()) ^ top;
-    __m128i any = all;
-    const auto include = [&](__m128i bytes) {
-      all &= bytes;
-      any |= bytes;
-    };
-    include(hasBottomCookie ? loadAligned(end - 16) ^ _mm_slli_si128(top, 12)
-                            : loadAligned(end - 16));
+  [[gnu::always_inline]] bool releasedIsIntact() const {
+    const Sixteen released = repeated(releasedByte);
+    Sixteen damage{};
     if (bytes() > 32) {
-      include(loadAligned(end - 32));
-      forEachBodyPair([&](Address at) {
-        include(loadAligned(at));
-        include(loadAligned(at + 16));
-      });
+      damage = load(end - 32) ^ released;
+      forEachBodyPair(
+          [&](Address at) { damage |= (load(at) ^ released) | (load(at + 16) ^ released); });
     }
-    return _mm_movemask_epi8(_mm_cmpeq_epi8(all, any) &
-                             _mm_cmpeq_epi8(all, repeated(releasedByte))) == 0xffff;
+    return !(anyBitOf(damage) | (read(start()) ^ releasedTopWord()) |
+             (read(start() + 8) ^ eightOf(releasedByte)) |
+             (read(end - 16) ^ eightOf(releasedByte)) |
+             (read(end - 8) ^ bottomWord(releasedByte, false)));
   }
 
   /// Whether the byte at `at`, within the chunk, differs from what was written there.
@@ -134,17 +126,23 @@ public:
   bool hasBottomCookie = true;
 
 private:
-  static __m128i load(Address at) { return _mm_loadu_si128(pointerTo<__m128i>(at)); }
-  static void store(Address at, __m128i value) { _mm_storeu_si128(pointerTo<__m128i>(at), value); }
+  static Sixteen load(Address at) {
+    Sixteen value;
+    __builtin_memcpy(&value, pointerTo(at), sizeof value);
+    return value;
+  }
+  static void store(Address at, Sixteen value) {
+    __builtin_memcpy(pointerTo(at), &value, sizeof value);
+  }
   static uint64_t read(Address at) { return *pointerTo<uint64_t>(at); }
   template <class Word> static void write(Address at, Word word) { *pointerTo<Word>(at) = word; }
-  static __m128i repeated(uint8_t byte) { return _mm_set1_epi8(static_cast<char>(byte)); }
-  static __m128i loadAligned(Address at) { return _mm_load_si128(pointerTo<__m128i>(at)); }
+  static Sixteen repeated(uint8_t byte) { return Sixteen{eightOf(byte), eightOf(byte)}; }
+  static uint64_t anyBitOf(Sixteen value) { return value[0] | value[1]; }
 
-  /// Whether the `count` bytes before `stop`, at most 16, are guard bytes.
-  static bool endsInGuardBytes(Address stop, size_t count) {
-    const uint32_t equal = _mm_movemask_epi8(_mm_cmpeq_epi8(load(stop - 16), repeated(guardByte)));
-    return (equal ^ 0xffff) << count <= 0xffff;
+  /// Zero if the `count` bytes before `stop`, at most 16, are guard bytes.
+  static uint64_t damageToGuardBytes(Address stop, size_t count) {
+    alignas(32) static constexpr uint64_t noneThenAll[] = {0, 0, ~uint64_t{0}, ~uint64_t{0}};
+    return anyBitOf((load(stop - 16) ^ repeated(guardByte)) & load(addressOf(noneThenAll) + count));
   }
 
   size_t tailBytes() const { return length - headBytes - size; }
@@ -168,14 +166,14 @@ private:
   }
 
   /// Covers the user data up to the cap in steps of 32 bytes, short of the chunk's last 32.
-  template <class Visit> void forEachBodyPair(Visit visit) const {
+  template <class Visit> [[gnu::always_inline]] void forEachBodyPair(Visit visit) const {
     const Address stop = length <= fillCap + 48 ? end - 32 : user + fillCap;
     for (Address at = user; at < stop; at += 32)
       visit(at);
   }
 
   /// Fills the user data up to the cap, and all but the last 16 bytes of the chunk's end.
-  void fillBody(__m128i pattern) const {
+  [[gnu::always_inline]] void fillBody(Sixteen pattern) const {
     forEachBodyPair([&](Address at) {
       store(at, pattern);
       store(at + 16, pattern);

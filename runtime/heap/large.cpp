@@ -15,13 +15,11 @@ Span *takeSingle(size_t size, size_t alignment) {
   if (!span)
     return nullptr;
   span->kind = SpanKind::Single;
-  if (!takeHeapPages(*span,
-                     roundUp(Chunk::bytesFor(size) + alignment - Chunk::alignment, pageSize))) {
+  if (!takeHeapPages(*span, spanBytesFor(size, alignment), Growth::Sparse)) {
     destroySpan(span);
     return nullptr;
   }
-  span->user = roundUp(span->pages.begin + Chunk::headBytes, alignment);
-  span->size = size;
+  placeBlockIn(*span, size, alignment);
   return span;
 }
 
@@ -33,13 +31,13 @@ bool trimIdleHeap(size_t pad) {
 
 } // namespace
 
-Span *takeLarge(size_t size, size_t alignment, bool &zeroed) {
+Span *takeLarge(size_t size, size_t alignment, size_t spare, bool &zeroed) {
   zeroed = false;
   if (size < tuning.mapThreshold || mappingTotals().count >= tuning.mostMappings)
     return takeSingle(size, alignment);
   if (size >= mostIdleBesideMapping / 4 && emptyRunBytes() > mostIdleBesideMapping)
     trimIdleHeap(tuning.topPad);
-  if (Span *span = takeMapping(size, alignment, zeroed))
+  if (Span *span = takeMapping(size, alignment, spare, zeroed))
     return span;
   zeroed = false;
   return takeSingle(size, alignment);
@@ -50,12 +48,29 @@ bool resizeLarge(Span &span, size_t size) {
     return size >= tuning.mapThreshold / 2 && resizeMapping(span, size);
   if (span.kind != SpanKind::Single || size < tuning.smallSizeEnd / 2)
     return false;
-  const Address end = roundUp(Chunk(span.user, size).end, pageSize);
+  const Address end = roundUp(Chunk(span.user, size).end + marginFor(size), pageSize);
   if (end > span.pages.end)
     return (size < tuning.mapThreshold || tuning.mostMappings == 0) && extendPages(span, end);
+  if (end < span.pages.end && hasShadow)
+    poison({end, span.pages.end}, Poison::Heap);
   if (end < span.pages.end)
     returnPages(span, end);
   return true;
+}
+
+void unpoisonLargeBlock(const Span &span, size_t open) {
+  // The spare room of a mapping may be vast.
+  constexpr size_t farthest = 64 * kibibyte;
+  const Address end = span.user + span.size;
+  poison({span.user - std::min(span.user - span.pages.begin, farthest), span.user}, Poison::Heap);
+  poison({roundUp(end, granuleBytes), std::min(span.pages.end, end + farthest)}, Poison::Heap);
+  unpoison({roundDown(span.user + std::min(open, span.size), granuleBytes), end});
+}
+
+void poisonLargeBlock(const Span &span) {
+  // In a sealed block the processor stops what the shadow does not.
+  const size_t bytes = span.sealed ? std::min(span.size, 64 * kibibyte) : span.size;
+  poison({span.user, span.user + bytes}, Poison::Heap);
 }
 
 void recycleLarge(Span &span) {

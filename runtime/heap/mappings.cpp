@@ -2,6 +2,7 @@
 
 #include "runtime/base/list.h"
 #include "runtime/heap/block.h"
+#include "runtime/heap/large.h"
 #include "runtime/platform/linux/pages.h"
 #include "runtime/platform/lock.h"
 
@@ -11,7 +12,8 @@ namespace {
 constexpr size_t frontFenceBytes = pageSize;
 /// All but the last page can be opened, for the program to go on after an overrun.
 constexpr size_t backFenceBytes = 3 * pageSize;
-/// A sealed block keeps this much of its address range, and its contents if they fit in the second.
+/// A sealed block keeps this much of its address range under --light or a limit on memory, and
+/// otherwise all. It keeps its contents if they fit in the second.
 constexpr size_t largestSealed = 8 * mebibyte;
 constexpr size_t largestSealedInMemory = 2 * pageSize;
 
@@ -54,6 +56,8 @@ void unkeep(Span &span) {
 
 void unmap(Span &span) {
   enterMapping(span.pages, nullptr);
+  if (hasShadow)
+    clearShadow(span.pages);
   unmapPages(span.pages);
   destroySpan(&span);
 }
@@ -84,10 +88,6 @@ void makeRoomFor(size_t bytes) {
   });
 }
 
-size_t bytesToHold(size_t size, size_t alignment) {
-  return roundUp(Chunk::bytesFor(size) + alignment - Chunk::alignment, pageSize);
-}
-
 /// The smallest that fits. A larger one leaves room to grow, but must not hold much memory idle.
 Span *reuseKept(size_t bytes) {
   const Locked locked(Lock::Mappings);
@@ -112,7 +112,10 @@ Span *mapSpan(size_t bytes, int protection, SpanKind kind) {
   if (!start)
     return nullptr;
   const Range pages{start, start + bytes};
-  Span *span = preparePageMap(pages) ? createSpan() : nullptr;
+  // The program may have left poison in a mapping of its own at this place.
+  if (hasShadow && !isShadowOnDemand())
+    clearShadow(pages);
+  Span *span = preparePageMap(pages) && prepareShadow(pages) ? createSpan() : nullptr;
   if (!span) {
     unmapPages(pages);
     return nullptr;
@@ -127,8 +130,8 @@ Span *mapSpan(size_t bytes, int protection, SpanKind kind) {
 
 } // namespace
 
-Span *takeMapping(size_t size, size_t alignment, bool &zeroed) {
-  const size_t bytes = bytesToHold(size, alignment);
+Span *takeMapping(size_t size, size_t alignment, size_t spare, bool &zeroed) {
+  const size_t bytes = spanBytesFor(size, alignment);
   Span *span = reuseKept(bytes);
   zeroed = !span;
   if (span) {
@@ -137,12 +140,11 @@ Span *takeMapping(size_t size, size_t alignment, bool &zeroed) {
   } else {
     makeRoomFor(bytes);
     const Locked locked(Lock::Mappings);
-    span = mapSpan(bytes, readWrite, SpanKind::Mapped);
+    span = mapSpan(bytes + roundUp(spare, pageSize), readWrite, SpanKind::Mapped);
     if (!span)
       return nullptr;
   }
-  span->user = roundUp(span->pages.begin + Chunk::headBytes, alignment);
-  span->size = size;
+  placeBlockIn(*span, size, alignment);
   return span;
 }
 
@@ -172,10 +174,14 @@ Span *takeFencedMapping(size_t size, size_t alignment) {
 bool resizeMapping(Span &span, size_t size) {
   const Range old = span.pages;
   const size_t offset = span.user - old.begin;
-  const size_t needed = roundUp(offset - Chunk::headBytes + Chunk::bytesFor(size), pageSize);
+  const size_t needed =
+      roundUp(offset - Chunk::headBytes + Chunk::bytesFor(size) + marginFor(size), pageSize);
   const bool grows = needed > old.size();
   if (!grows && (size >= span.size || needed >= old.size() / 2))
     return true;
+  // The addresses that the block would leave must go through the quarantine.
+  if (hasShadow)
+    return false;
   if (grows)
     makeRoomFor(needed - old.size());
 
@@ -208,7 +214,10 @@ void sealMapping(Span &span) {
   span.kind = SpanKind::Fenced;
   span.sealed = true;
   span.watched = false;
-  if (const Address end = roundUp(span.user, pageSize) + largestSealed; end < span.pages.end) {
+  if (const Address end = roundUp(span.user, pageSize) + largestSealed;
+      end < span.pages.end && (!hasShadow || isShadowOnDemand())) {
+    if (hasShadow)
+      clearShadow({end, span.pages.end});
     enterMapping(span.pages, nullptr);
     unmapPages({end, span.pages.end});
     span.pages.end = end;
@@ -243,7 +252,7 @@ bool dropKeptMappings() {
 }
 
 bool isKeepable(const Span &span) {
-  return span.kind == SpanKind::Mapped && span.pages.size() <= mostKeptBytes / 2 + 4 * mebibyte;
+  return span.kind == SpanKind::Mapped && span.pages.size() <= mostKeptBytes / 2 + 64 * kibibyte;
 }
 
 MappingTotals mappingTotals() {

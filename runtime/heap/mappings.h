@@ -7,10 +7,10 @@
 namespace heapwarden {
 
 /// Each returns a span whose record is unused, or null. A reused mapping is not zeroed.
-Span *takeMapping(size_t size, size_t alignment, bool &zeroed);
+Span *takeMapping(size_t size, size_t alignment, size_t spare, bool &zeroed);
 Span *takeFencedMapping(size_t size, size_t alignment);
 
-/// Makes room for a block of `size`, which may move.
+/// Makes room for a block of `size`, which may move unless released blocks wait for sweeps.
 bool resizeMapping(Span &span, size_t size);
 
 /// Makes the span a fenced one that is wholly inaccessible.

@@ -2,6 +2,7 @@
 
 #include "runtime/base/list.h"
 #include "runtime/heap/page_map.h"
+#include "runtime/heap/shadow.h"
 #include "runtime/heap/tuning.h"
 #include "runtime/platform/linux/pages.h"
 #include "runtime/platform/lock.h"
@@ -16,6 +17,9 @@ constexpr size_t exactBins = 40;
 constexpr unsigned binCount = 64;
 /// A heap this large is worth huge pages: the unused end of the last one no longer matters.
 constexpr size_t hugeHeap = 2 * mebibyte;
+/// Below this lies the break of a program that is not position-independent. Ordinary numbers would
+/// look like pointers into a heap there, and hide its leaks.
+constexpr Address lowestBreak = Address{1} << 40;
 constexpr size_t largestGrowth = 16 * mebibyte;
 constexpr size_t largestAdaptedThreshold = 256 * mebibyte;
 
@@ -110,9 +114,11 @@ Span *findFree(size_t bytes) {
   return nullptr;
 }
 
-Range moveBreak(size_t bytes, size_t endAlignment) {
+Range raiseBreak(size_t bytes, size_t endAlignment) {
   const ErrnoKeeper keeper;
   const Address current = addressOf(sbrk(0));
+  if (current < lowestBreak)
+    return {};
   const size_t increment = roundUp(roundUp(current, pageSize) + bytes, endAlignment) - current;
   const void *old = sbrk(static_cast<intptr_t>(increment));
   if (addressOf(old) == ~Address{0})
@@ -121,13 +127,9 @@ Range moveBreak(size_t bytes, size_t endAlignment) {
   return {roundUp(addressOf(old), pageSize), breakEnd};
 }
 
-Range mapSegment(size_t bytes) {
-  const Address start = mapPages(bytes);
-  return start ? Range{start, start + bytes} : Range{};
-}
-
 bool adopt(Range pages) {
-  if (!preparePageMap(pages) || !segments.reserve(segments.size() + 1) || !addFree(pages))
+  if (!preparePageMap(pages) || !prepareShadow(pages) || !segments.reserve(segments.size() + 1) ||
+      !addFree(pages))
     return false;
   if (!segments.empty() && segments.back().end == pages.begin)
     segments.back().end = pages.end;
@@ -137,22 +139,42 @@ bool adopt(Range pages) {
   return true;
 }
 
-void grow(size_t bytes) {
+Range growBreak(size_t bytes, size_t endAlignment) {
+  const Range pages = raiseBreak(bytes, endAlignment);
+  if (pages.empty() || adopt(pages))
+    return pages;
+  if (const ErrnoKeeper keeper; addressOf(sbrk(0)) == pages.end) {
+    sbrk(-static_cast<intptr_t>(pages.size()));
+    breakEnd = pages.begin;
+  }
+  return {};
+}
+
+Range addSegment(size_t bytes) {
+  const Address start = mapPages(bytes);
+  if (start && adopt({start, start + bytes}))
+    return {start, start + bytes};
+  if (start)
+    unmapPages({start, start + bytes});
+  return {};
+}
+
+void grow(size_t bytes, Growth growth) {
   if (trimmedSinceGrowth && tuning.trimThresholdAdapts)
     tuning.trimThreshold = std::min(4 * tuning.trimThreshold, largestAdaptedThreshold);
   trimmedSinceGrowth = false;
 
-  const bool huge = totals.heapBytes >= hugeHeap;
+  const bool huge = totals.heapBytes >= hugeHeap && growth == Growth::Dense;
   const size_t spare = std::max(tuning.topPad, std::min(totals.heapBytes / 4, largestGrowth));
   const size_t generous = roundUp(bytes + spare, pageSize);
-  Range pages = moveBreak(generous, huge ? hugePageSize : pageSize);
+  Range pages = growBreak(generous, huge ? hugePageSize : pageSize);
   if (pages.empty())
-    pages = mapSegment(std::max(generous, huge ? 4 * hugePageSize : mebibyte));
+    pages = addSegment(huge ? roundUp(generous, 2 * hugePageSize) : std::max(generous, mebibyte));
   if (pages.empty())
-    pages = moveBreak(bytes, pageSize);
+    pages = growBreak(bytes, pageSize);
   if (pages.empty())
-    pages = mapSegment(bytes);
-  if (!pages.empty() && adopt(pages) && huge)
+    pages = addSegment(bytes);
+  if (!pages.empty() && huge)
     advisePages(pages, MADV_HUGEPAGE);
 }
 
@@ -173,6 +195,8 @@ bool disown(Range pages) {
                                  [](Range segment) { return segment.empty(); }) -
                   segments.begin());
   totals.heapBytes -= pages.size();
+  if (hasShadow)
+    clearShadow(pages);
   return true;
 }
 
@@ -198,11 +222,11 @@ bool trimTop(size_t pad) {
 
 } // namespace
 
-bool takePages(Span &span, size_t bytes, MayGrow mayGrow) {
+bool takePages(Span &span, size_t bytes, Growth growth) {
   const Locked locked(Lock::Pages);
   Span *found = findFree(bytes);
-  if (!found && mayGrow == MayGrow::Yes) {
-    grow(bytes);
+  if (!found && growth != Growth::None) {
+    grow(bytes, growth);
     found = findFree(bytes);
   }
   if (!found)

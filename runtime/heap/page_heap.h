@@ -7,10 +7,11 @@
 
 namespace heapwarden {
 
-enum class MayGrow : bool { No, Yes };
+/// Whether the heap may grow, and whether all the new pages are likely to be touched.
+enum class Growth { None, Sparse, Dense };
 
 /// Gives `span` whole pages and enters them in the page map. False if there are none to be had.
-bool takePages(Span &span, size_t bytes, MayGrow mayGrow);
+bool takePages(Span &span, size_t bytes, Growth growth);
 
 /// Takes back the span's pages from `from` on.
 void returnPages(Span &span, Address from);

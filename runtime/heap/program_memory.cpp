@@ -2,6 +2,7 @@
 
 #include "runtime/heap/mappings.h"
 #include "runtime/heap/page_heap.h"
+#include "runtime/heap/shadow.h"
 #include "runtime/platform/linux/pages.h"
 #include "runtime/platform/lock.h"
 
@@ -40,6 +41,8 @@ ProgramMemory::ProgramMemory(OtherThreads others) : others(others) {
 void ProgramMemory::excludeHeapAndRuntime() {
   const Locked mappingsLocked(Lock::Mappings);
   const Locked pagesLocked(Lock::Pages);
+  for (const Range part : reservedShadow())
+    exclude(part);
   for (const Range segment : heapSegments())
     exclude(segment);
   forEachMappedSpan([this](const Span &span) { exclude(span.pages); });

@@ -1,6 +1,7 @@
 #include "runtime/heap/runs.h"
 
 #include "runtime/base/list.h"
+#include "runtime/heap/shadow.h"
 #include "runtime/heap/size_class.h"
 #include "runtime/platform/lock.h"
 
@@ -10,10 +11,15 @@ namespace {
 constexpr size_t smallestRun = 32 * kibibyte;
 constexpr size_t mostSlots = smallestRun / smallestSlot;
 constexpr size_t fewestSlots = 8;
+/// Left free at the end, as the gap before the first block of whatever run comes next.
+constexpr size_t endGap = gapFor(largestSmallSize);
+/// In slots up to this size the program touches every page, so huge pages waste nothing.
+constexpr size_t largestDenseSlot = 4 * kibibyte;
 
-/// Its records follow it, with a last one, always unused, for the bytes after the last slot.
+/// Its records follow it, and then unused ones for the bytes after the last slot.
 struct Run : Span {
   uint64_t freeBits[mostSlots / 64];
+  uint64_t unreachedBits[mostSlots / 64];
   uint32_t freeCount;
 };
 
@@ -30,7 +36,8 @@ constinit std::atomic<size_t> emptyBytes = 0;
 Run *asRun(Span *span) { return static_cast<Run *>(span); }
 
 size_t runBytesOf(unsigned sizeClass) {
-  return std::max(smallestRun, fewestSlots * slotBytesOfClass[sizeClass]);
+  return roundUp(std::max(smallestRun, fewestSlots * slotBytesOfClass[sizeClass] + endGap),
+                 pageSize);
 }
 
 Run *createDescriptor(unsigned sizeClass) {
@@ -40,8 +47,8 @@ Run *createDescriptor(unsigned sizeClass) {
       return asRun(spare);
   }
   const uint32_t slotBytes = slotBytesOfClass[sizeClass];
-  const size_t slotCount = runBytesOf(sizeClass) / slotBytes;
-  Run *run = createPermanent<Run>((slotCount + 1) * sizeof(RecordSlot));
+  const size_t slotCount = (runBytesOf(sizeClass) - endGap) / slotBytes;
+  Run *run = createPermanent<Run>((runBytesOf(sizeClass) / slotBytes + 1) * sizeof(RecordSlot));
   if (!run)
     return nullptr;
   run->kind = SpanKind::Run;
@@ -50,6 +57,7 @@ Run *createDescriptor(unsigned sizeClass) {
   run->slotCount = slotCount;
   run->reciprocal = (uint64_t{1} << 32) / slotBytes + 1;
   run->records = reinterpret_cast<RecordSlot *>(run + 1);
+  run->unreached = run->unreachedBits;
   run->freeCount = slotCount;
   std::fill_n(run->freeBits, slotCount / 64, ~uint64_t{0});
   if (slotCount % 64)
@@ -61,7 +69,11 @@ bool addRun(unsigned sizeClass) {
   Run *run = createDescriptor(sizeClass);
   if (!run)
     return false;
-  const bool added = takeHeapPages(*run, runBytesOf(sizeClass));
+  const bool added =
+      takeHeapPages(*run, runBytesOf(sizeClass),
+                    run->slotBytes <= largestDenseSlot ? Growth::Dense : Growth::Sparse);
+  if (added && hasShadow)
+    poison(run->pages, Poison::Heap);
   run->user = run->pages.begin + Chunk::headBytes;
   const Locked locked(Lock::Runs);
   (added ? classes[sizeClass].partial : classes[sizeClass].spare).pushBack(run);
@@ -155,10 +167,31 @@ void returnSlots(std::span<const FreeSlot> slots) {
   }
 }
 
-bool takeHeapPages(Span &span, size_t bytes) {
-  while (!takePages(span, bytes, MayGrow::No))
+void returnUnreachedSlots(Span &span) {
+  Run &run = *asRun(&span);
+  size_t count = 0;
+  for (size_t word = 0; word * 64 < run.slotCount; ++word) {
+    for (uint64_t bits = run.unreachedBits[word]; bits; bits &= bits - 1, ++count) {
+      RecordSlot &record = run.records[word * 64 + std::countr_zero(bits)];
+      record.store(record.load().swept());
+    }
+  }
+  if (count == 0)
+    return;
+  const Locked locked(Lock::Runs);
+  for (size_t word = 0; word * 64 < run.slotCount; ++word)
+    run.freeBits[word] |= run.unreachedBits[word];
+  noteReturned(run, count);
+}
+
+bool isEmptyRun(const Span &run) {
+  return static_cast<const Run &>(run).freeCount == run.slotCount;
+}
+
+bool takeHeapPages(Span &span, size_t bytes, Growth growth) {
+  while (!takePages(span, bytes, Growth::None))
     if (!dissolveEmptyRun())
-      return takePages(span, bytes, MayGrow::Yes);
+      return takePages(span, bytes, growth);
   return true;
 }
 

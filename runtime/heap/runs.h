@@ -22,10 +22,13 @@ inline FreeSlot slotOf(const Block &block) {
 /// Fills the front of `into`, in address order, and returns how much; 0 when memory has run out.
 size_t takeSlots(unsigned sizeClass, std::span<FreeSlot> into);
 void returnSlots(std::span<const FreeSlot> slots);
+/// Returns the slots to which a sweep found no pointer.
+void returnUnreachedSlots(Span &run);
+bool isEmptyRun(const Span &run);
 
 /// An empty run stays with its class, where its released chunks are still evidence, until the
 /// heap would have to grow. This gives the heap's pages to `span` on those terms.
-bool takeHeapPages(Span &span, size_t bytes);
+bool takeHeapPages(Span &span, size_t bytes, Growth growth);
 
 /// Returns one empty run's pages to the heap. False if there is none.
 bool dissolveEmptyRun();

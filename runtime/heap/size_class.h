@@ -11,10 +11,21 @@ namespace heapwarden {
 constexpr size_t smallestSlot = Chunk::bytesFor(0);
 constexpr size_t largestExactSlot = 512;
 constexpr size_t largestSlot = 16 * kibibyte;
-constexpr size_t largestSmallSize = largestSlot - Chunk::headBytes - Chunk::leastTailBytes;
-/// Up to here a chunk fills its slot. The fast paths serve these sizes.
-constexpr size_t largestTinySize = largestExactSlot - Chunk::headBytes - Chunk::leastTailBytes;
 constexpr unsigned sizeClassCount = 51;
+
+/// The least distance from a block to the next where there is a shadow. AddressSanitizer's steps
+/// are the same, so an access that misses every block there does so here too.
+constexpr size_t gapFor(size_t size) {
+  size_t gap = 16;
+  for (const size_t largestWithGap : {48, 96, 448, 3968, 16128, 32256, 64512})
+    gap *= size > largestWithGap ? 2 : 1;
+  return gap;
+}
+
+constexpr size_t largestSmallSize = largestSlot - 256;
+static_assert(largestSmallSize + gapFor(largestSmallSize) == largestSlot);
+/// An array may ask for this much more gap.
+constexpr size_t largestExtraGap = 768;
 
 constexpr auto slotBytesOfClass = [] {
   std::array<uint32_t, sizeClassCount> slots{};
@@ -27,20 +38,29 @@ constexpr auto slotBytesOfClass = [] {
 }();
 static_assert(slotBytesOfClass.back() == largestSlot);
 
-inline constexpr auto classesByChunkUnits = [] {
-  std::array<uint8_t, largestSlot / Chunk::alignment + 1> classes{};
+/// By size, in steps of 8 bytes.
+using ClassTable = std::array<uint8_t, (largestSmallSize + largestExtraGap) / 8 + 1>;
+
+constexpr ClassTable makeClassTable(bool withGaps) {
+  ClassTable classes{};
   uint8_t sizeClass = 0;
-  for (size_t units = 0; units < classes.size(); ++units) {
-    sizeClass += units * Chunk::alignment > slotBytesOfClass[sizeClass];
-    classes[units] = sizeClass;
+  for (size_t size = 0; size / 8 < classes.size(); size += 8) {
+    size_t bytes = withGaps ? size + gapFor(size) : 0;
+    // AddressSanitizer's own rounding widens its gaps.
+    if (bytes > 256)
+      bytes = roundUp(bytes, std::bit_floor(bytes) / 4);
+    while (sizeClass + 1U < sizeClassCount &&
+           slotBytesOfClass[sizeClass] < std::max(bytes, Chunk::bytesFor(size)))
+      ++sizeClass;
+    classes[size / 8] = sizeClass;
   }
   return classes;
-}();
-
-constexpr size_t sizeClassFor(size_t size) {
-  if (size <= largestTinySize)
-    return (Chunk::bytesFor(size) - smallestSlot) / Chunk::alignment;
-  return classesByChunkUnits[Chunk::bytesFor(size) / Chunk::alignment];
 }
+
+inline constexpr ClassTable tightClasses = makeClassTable(false);
+inline constexpr ClassTable classesWithGaps = makeClassTable(true);
+inline constinit const ClassTable *sizeClasses = &tightClasses;
+
+inline size_t sizeClassFor(size_t size) { return (*sizeClasses)[(size + 7) / 8]; }
 
 } // namespace heapwarden

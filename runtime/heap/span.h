@@ -36,6 +36,9 @@ struct Span {
   uint16_t slotCount = 1;
   uint8_t sizeClass = 0;
   SpanKind kind = SpanKind::Free;
+  /// During a sweep: a bit for each released block to which no pointer has been found.
+  uint64_t *unreached = &onlyBlockUnreached;
+  bool hasWaitingBlocks = false;
   /// The requested size of the only block; 0 in a run.
   size_t size = 0;
   /// No chunk goes past this.
@@ -44,12 +47,17 @@ struct Span {
   RecordSlot record;
   Span *previous = nullptr;
   Span *next = nullptr;
+  uint64_t onlyBlockUnreached = 0;
+  /// The list of a search for pointers.
+  Span *nextSearched = nullptr;
   /// A fenced span's pages between the fences.
   Range inner;
   /// A fenced span whose block is released, and whose pages are all inaccessible.
   bool sealed = false;
   /// A fenced span whose writes are checked one by one.
   bool watched = false;
+  /// How many accesses to its inaccessible pages have been let through one by one.
+  uint32_t steps = 0;
 };
 
 /// Null when memory has run out.

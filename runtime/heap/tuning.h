@@ -6,8 +6,10 @@
 namespace heapwarden {
 
 struct Tuning {
+  static constexpr size_t lowestMapThreshold = 489;
+
   void setMapThreshold(size_t bytes) {
-    mapThreshold = bytes = std::max(bytes, largestTinySize + 1);
+    mapThreshold = bytes = std::max(bytes, lowestMapThreshold);
     smallSizeEnd = std::min(bytes, largestSmallSize + 1);
   }
 

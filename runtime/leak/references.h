@@ -27,14 +27,13 @@ enum class Stride { Words, Unaligned, Both };
 /// An aligned pointer may be tagged in its top 16 bits.
 template <Stride Step = Stride::Words, class Visit>
 [[gnu::always_inline]] inline void forEachReference(Range bytes, Visit visit) {
-  constexpr Address untagged = (Address{1} << 48) - 1;
   constexpr size_t step = Step == Stride::Words ? sizeof(Address) : 1;
   for (Address at = roundUp(bytes.begin, step); at + sizeof at <= bytes.end; at += step) {
     Address word;
     memcpy(&word, pointerTo(at), sizeof word);
     const bool isAligned = Step == Stride::Words || at % sizeof at == 0;
     if (Step != Stride::Unaligned || !isAligned)
-      followReference(isAligned ? word & untagged : word, visit);
+      followReference(isAligned ? withoutTag(word) : word, visit);
   }
 }
 

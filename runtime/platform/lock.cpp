@@ -18,14 +18,28 @@ constinit thread_local int locksHeld = 0;
 constinit thread_local uint8_t timesHeld[lockCount] = {};
 constinit thread_local std::atomic<SignalSet> postponedSignals = 0;
 
+/// Returns whether this thread did not hold the lock yet.
+bool countTaking(int index) {
+  ++locksHeld;
+  const bool isFirst = timesHeld[index]++ == 0;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  return isFirst;
+}
+
+void countRelease(int index) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  --timesHeld[index];
+  const bool last = --locksHeld == 0;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  if (last && postponedSignals.load(std::memory_order_relaxed))
+    changeBlockedSignals(SIG_UNBLOCK, postponedSignals.exchange(0));
+}
+
 } // namespace
 
 void lock(Lock which) {
   const int index = static_cast<int>(which);
-  ++locksHeld;
-  const bool isFirst = timesHeld[index]++ == 0;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  if (isFirst)
+  if (countTaking(index))
     pthread_mutex_lock(&mutexes[index].mutex);
 }
 
@@ -33,12 +47,15 @@ void unlock(Lock which) {
   const int index = static_cast<int>(which);
   if (timesHeld[index] == 1)
     pthread_mutex_unlock(&mutexes[index].mutex);
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  --timesHeld[index];
-  const bool last = --locksHeld == 0;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  if (last && postponedSignals.load(std::memory_order_relaxed))
-    changeBlockedSignals(SIG_UNBLOCK, postponedSignals.exchange(0));
+  countRelease(index);
+}
+
+bool tryLock(Lock which) {
+  const int index = static_cast<int>(which);
+  if (!countTaking(index) || pthread_mutex_trylock(&mutexes[index].mutex) == 0)
+    return true;
+  countRelease(index);
+  return false;
 }
 
 void lockAll() {

@@ -10,9 +10,21 @@
 namespace heapwarden {
 
 /// Outermost first: a thread takes locks only in this order. So does fork.
-enum class Lock { Findings, Threads, Stacks, Quarantine, Runs, Mappings, Pages, Memory, Count };
+enum class Lock {
+  Sweep,
+  Findings,
+  Threads,
+  Stacks,
+  Quarantine,
+  Runs,
+  Mappings,
+  Pages,
+  Memory,
+  Count
+};
 
 void lock(Lock which);
+bool tryLock(Lock which);
 void unlock(Lock which);
 void lockAll();
 void unlockAll();

@@ -1,5 +1,6 @@
 #include "runtime/stack/depot.h"
 
+#include "runtime/heap/sampling.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/vector.h"
 #include "runtime/stack/frame_facts.h"
@@ -16,11 +17,6 @@ constinit Address programEntry = 0;
 
 /// A frame of optimised code counts as two: it holds, inlined, what would be several.
 constexpr unsigned depthBudget = Stack::mostFrames;
-constexpr unsigned fewestFrames = 2;
-constexpr unsigned votesNeeded = 4;
-/// Short of recursion, a root with few stacks is never cut: a helper's callers stay apart.
-constexpr unsigned manyStacks = 48;
-constexpr unsigned fewFrames = 6;
 /// Past these counts of stacks, in all, new ones are shallower, and then are not recorded.
 constexpr size_t stacksBeforeThrift = 128 * 1024;
 constexpr size_t mostStacks = 400 * 1024;
@@ -144,7 +140,7 @@ Walk walk(const Frame start, Stack *stack) {
   };
 
   unsigned index = 1;
-  for (; stack->endIfFixed && index < stack->depth; ++index) {
+  for (; stack->hasFixedFrames && index < stack->depth; ++index) {
     const Step &step = stack->steps()[index];
     if (const Address pc = returnAddressIn(step.slot, start.sp);
         pc != step.pc && !correct(index, pc))
@@ -174,16 +170,18 @@ public:
   /// The stack shares its first `shared` frames with `known`.
   Draft(Frame frame, const Root &root, const Stack *known, unsigned shared) {
     const uint32_t id = nextStackId();
-    size_t offset = 0;
-    for (bool fixed = true;; frame = stepOut(frame, steps[depth - 1])) {
+    const Address innermostSp = frame.sp;
+    for (bool fixed = true, placed = true;; frame = stepOut(frame, steps[depth - 1])) {
       frame.pc = plausible(frame.pc);
       const FrameFacts facts = factsOf(frame.pc, id);
       const uint32_t prefix = known && depth <= shared ? known->steps()[depth].prefix
                               : depth                  ? id
                                                        : 0;
-      fixed &= offset <= UINT16_MAX;
+      const size_t offset = (frame.sp - innermostSp) / sizeof(Address);
+      placed &= offset <= UINT16_MAX && returnAddressIn(offset, innermostSp) == frame.pc;
+      fixed &= placed;
       const Shortcut shortcut = facts.shortcut;
-      steps[depth] = {frame.pc,       static_cast<uint16_t>(fixed ? offset : 0),
+      steps[depth] = {frame.pc,       static_cast<uint16_t>(placed ? offset : 0),
                       shortcut.kind,  prefix,
                       shortcut.words, shortcut.bpSlot};
       const bool recurs =
@@ -191,12 +189,12 @@ public:
       functions[depth++] = facts.function;
       fixedDepth += fixed;
       fixed &= shortcut.kind == Shortcut::FromSp;
-      offset += shortcut.words;
+      placedDepth += placed;
       spent += shortcut.kind == Shortcut::Chained ? 1 : 2;
       isRecursive |= recurs;
       if (shortcut.kind == Shortcut::Outermost || isFull())
         break;
-      isCut = depth > shared && depth >= fewestFrames && shouldCut(root, recurs);
+      isCut = depth > shared && depth >= sampling::fewestFrames && shouldCut(root, recurs);
       if (isCut)
         break;
     }
@@ -212,22 +210,25 @@ public:
     if (enrolModuleAt(steps[depth - 3].pc, 0) != enrolModuleAt(steps[depth - 2].pc, 0))
       return;
     depth -= 2;
-    fixedDepth = std::min(fixedDepth, depth);
   }
 
   bool isFull() const { return spent >= depthBudget; }
 
   Step steps[Stack::mostFrames];
   unsigned depth = 0;
+  /// How many frames have a slot, and how many have one that cannot change.
+  unsigned placedDepth = 0;
   unsigned fixedDepth = 0;
   bool isCut = false;
   bool isRecursive = false;
 
 private:
   bool shouldCut(const Root &root, bool recurs) const {
-    if (root.cut != Cut::None && recurs)
+    if (root.cut != Cut::None && recurs &&
+        (root.isUsersLine || spent >= sampling::fewestLibraryFrames))
       return true;
-    if (root.cut == Cut::AfterFewFrames && depth >= fewFrames)
+    if (root.cut == Cut::AfterFewFrames &&
+        (root.isUsersLine ? depth >= sampling::fewFrames : spent >= sampling::fewLibraryFrames))
       return true;
     return stacks.size() >= stacksBeforeThrift && spent >= depthBudget / 2;
   }
@@ -266,12 +267,13 @@ Stack *learn(Frame frame) {
   stack->depth = draft.depth;
   stack->isCut = draft.isCut;
   std::copy_n(draft.steps, draft.depth, stack->steps().begin());
-  if (draft.fixedDepth == draft.depth)
-    stack->endIfFixed = stack->steps().data() + draft.depth;
+  stack->isRecursive = draft.isRecursive;
+  stack->hasFixedFrames = draft.fixedDepth >= draft.depth;
+  if (draft.placedDepth >= draft.depth)
+    stack->endOfSlots = stack->steps().data() + draft.depth;
   stacks.push(stack);
   ++root->stackCount;
   root->recursiveCount += draft.isRecursive;
-  root->fullRecursiveCount += draft.isFull() && draft.isRecursive;
   if (known.unknownFrame < stack->depth)
     enterFork(*stack, known.unknownFrame);
   if (known.stack)
@@ -280,13 +282,9 @@ Stack *learn(Frame frame) {
 }
 
 Cut nextCut(const Root &root) {
-  // Without a hook's word, the user's line may lie beyond any frame; but a recursion that fills
-  // whole stacks has pushed it out already.
-  if (!root.isUsersLine)
-    return root.fullRecursiveCount >= manyStacks ? Cut::AtRecursion : root.cut;
   if (root.cut == Cut::None && root.recursiveCount >= 3)
     return Cut::AtRecursion;
-  return root.stackCount >= manyStacks ? Cut::AfterFewFrames : root.cut;
+  return root.stackCount >= sampling::manyStacks ? Cut::AfterFewFrames : root.cut;
 }
 
 void makeStale(Stack &stack, unsigned from) {
@@ -307,13 +305,27 @@ Resolved resolveStack(Frame frame, Stack *guess) {
           known.corrections};
 }
 
+Stack *stackOfOneFrame(Address pc) {
+  const Locked locked(Lock::Stacks);
+  auto *stack = stacks.reserve(nextStackId()) ? createPermanent<Stack>(2 * sizeof(Step)) : nullptr;
+  if (!stack)
+    return &emptyStack;
+  enrolModuleAt(pc - 1, nextStackId());
+  stack->root = &emptyRoot;
+  stack->id = nextStackId();
+  stack->depth = 1;
+  stack->steps()[0].pc = pc;
+  stacks.push(stack);
+  return stack;
+}
+
 void enableStacks() { programEntry = getauxval(AT_ENTRY); }
 
 void voteToCut(const Stack &stack) {
   const Locked locked(Lock::Stacks);
   Root &root = *stack.root;
   const Cut cut = nextCut(root);
-  if (cut == root.cut || ++root.votesToCut < votesNeeded)
+  if (cut == root.cut || ++root.votesToCut < sampling::votesForCut)
     return;
   root.cut = cut;
   root.votesToCut = 0;

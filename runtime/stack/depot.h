@@ -21,6 +21,9 @@ struct Resolved {
 /// The stack that starts at `frame`. `guess` is any stack with that innermost frame, or null.
 Resolved resolveStack(Frame frame, Stack *guess);
 
+/// A stack that only names a place in the code. Each call makes another.
+Stack *stackOfOneFrame(Address pc);
+
 /// Until this is called every stack is empty: in a static program, the C library allocates while it
 /// sets up the index of unwind tables.
 void enableStacks();

@@ -81,14 +81,17 @@ Module *enrolModuleAt(Address address, uint32_t nextStackId) {
     if (segment.p_type == PT_LOAD)
       module->pages = {std::min(module->pages.begin, bytes.begin),
                        std::max(module->pages.end, bytes.end)};
+    if (segment.p_type == PT_LOAD && segment.p_flags & PF_W)
+      module->writable = {module->writable.empty() ? bytes.begin : module->writable.begin,
+                          bytes.end};
     if (segment.p_type == PT_NOTE && module->buildId.empty())
       module->buildId = copyBuildId(bytes, std::max<size_t>(segment.p_align, 4));
   }
   module->path = copyPath(object.dlfo_link_map->l_name, module->pages.begin);
   module->firstStack = nextStackId;
   module->isExecutable = !*object.dlfo_link_map->l_name;
-  if (Block block = blockAt(module->linkMap); block.record.inUse())
-    block.update(block.record.with(Record::notable, true));
+  if (const Block block = blockAt(module->linkMap))
+    block.slot->amend([](Record record) { return record.tiedToModule(); });
   module->next = modules;
   module->id = module->next ? module->next->id + 1 : 1;
   modules = module;
@@ -106,6 +109,12 @@ Module *moduleOfLinkMap(Address block) {
   return findModule([block](const Module &module) {
     return module.linkMap == block && module.endStack == UINT32_MAX;
   });
+}
+
+void forEachWritableSegment(FunctionRef<void(Range)> visit) {
+  for (const Module *module = modules; module; module = module->next)
+    if (module->endStack == UINT32_MAX && !module->writable.empty())
+      visit(module->writable);
 }
 
 } // namespace heapwarden

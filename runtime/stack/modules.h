@@ -1,6 +1,7 @@
 // The executable and the libraries that stacks pass through. An entry outlives its library.
 #pragma once
 
+#include "runtime/base/function_ref.h"
 #include "runtime/platform/address_space.h"
 
 #include <elf.h>
@@ -16,6 +17,7 @@ struct Module {
   /// What the loader added to its link-time addresses.
   Address bias = 0;
   Range pages;
+  Range writable;
   Address linkMap = 0;
   /// Valid until it is unloaded.
   std::span<const Elf64_Phdr> segments;
@@ -39,5 +41,8 @@ Module *moduleOfFrame(Address address, uint32_t stackId);
 /// The loader frees a library's link_map when it unloads the library. This is the module that
 /// such a block belongs to, if any.
 Module *moduleOfLinkMap(Address block);
+
+/// The globals of the loaded modules that stacks have passed through.
+void forEachWritableSegment(FunctionRef<void(Range)> visit);
 
 } // namespace heapwarden

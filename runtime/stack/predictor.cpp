@@ -1,17 +1,10 @@
 #include "runtime/stack/predictor.h"
 
-#include "runtime/platform/linux/clock.h"
+#include "runtime/heap/sampling.h"
 
 #include <utility>
 
 namespace heapwarden {
-namespace {
-
-/// A correction takes about 10 ns. At this rate they take more than 1% of the thread's time.
-constexpr unsigned correctionsPerSample = 4096;
-constexpr uint64_t hotMicroseconds = 4000;
-
-} // namespace
 
 Stack *Predictor::correct(Caller caller) {
   Stack *guess = guessFor(caller);
@@ -32,10 +25,9 @@ Stack *Predictor::correct(Caller caller) {
 
   corrections += resolved.corrections.count;
   // Sampling picks each root in proportion to what it costs.
-  if (corrections >= correctionsPerSample) [[unlikely]] {
+  if (corrections >= sampling::correctionsPerSample) [[unlikely]] {
     corrections = 0;
-    const uint64_t now = microsecondsNow();
-    if (now - std::exchange(countingSince, now) < hotMicroseconds)
+    if (sampling::isIrregular(std::exchange(blocks, 0)))
       voteToCut(*resolved.stack);
   }
   return resolved.stack;

@@ -19,6 +19,9 @@ public:
     return stack ? stack : correct(caller);
   }
 
+  /// What the wrong guesses are weighed against.
+  void countBlocks(size_t count) { blocks += count; }
+
 private:
   static constexpr unsigned placeBits = 10;
   static constexpr unsigned forkBits = 11;
@@ -50,7 +53,7 @@ private:
   Address places[size_t{1} << placeBits];
   Stack *guessesAtForks[size_t{1} << forkBits];
   unsigned corrections = 0;
-  uint64_t countingSince = 0;
+  size_t blocks = 0;
 };
 
 } // namespace heapwarden

@@ -33,7 +33,7 @@ struct Step {
   static constexpr unsigned stackIdBits = 19;
 
   Address pc;
-  /// Where the pc stands, in words from the innermost one, if the frames between have fixed sizes.
+  /// Where the pc stands, in words from the innermost one, or stood when it was recorded.
   uint16_t slot;
   uint64_t kind : 3;
   /// The id of the first stack that had the same frames before this one.
@@ -58,7 +58,7 @@ struct Root {
   bool isUsersLine = false;
   uint32_t stackCount = 0;
   uint32_t recursiveCount = 0;
-  uint32_t fullRecursiveCount = 0;
+  uint32_t guardedBlocks = 0;
   /// Names the root in every run of the same program.
   uint32_t fingerprint = 0;
 };
@@ -72,18 +72,18 @@ struct Stack {
   std::span<Step> steps() { return {reinterpret_cast<Step *>(this + 1), depth}; }
 
   /// Whether every frame is found where it would stand. Each is read only when those before it
-  /// have shown that it lies in the stack. False too where a frame has no fixed size.
+  /// were found. A frame with a frame pointer is expected to have the size that it had before.
   [[gnu::always_inline]] bool isConfirmedAt(Address sp) const {
     // The step after the last is zeroed, and so ends the loop.
     const Step *step = steps().data();
 #pragma GCC unroll 4
     while (returnAddressIn(step->slot, sp) == step->pc)
       ++step;
-    return step == endIfFixed;
+    return step == endOfSlots;
   }
 
   /// The end of the steps, if all have slots.
-  const Step *endIfFixed = nullptr;
+  const Step *endOfSlots = nullptr;
   /// The event last asked for, and all of them.
   std::atomic<Event *> recentEvent = &unknownEvent;
   std::atomic<Event *> events = nullptr;
@@ -91,6 +91,9 @@ struct Stack {
   uint32_t id = 0;
   uint8_t depth = 0;
   bool isCut = false;
+  bool isRecursive = false;
+  /// Every frame has one size, so whatever stands in its slot is its return address.
+  bool hasFixedFrames = false;
 };
 
 /// The caller of `frame`. Where there is none to be found, its pc is 0.

@@ -19,6 +19,16 @@ namespace heapwarden {
   return value;
 }
 
+/// Copies bytes that another thread may unmap or protect at any moment. False if it did.
+inline bool copyIfReadable(void *to, Address from, size_t bytes) {
+  long copied = 1;
+  asm volatile("1: rep movsb\n" HEAPWARDEN_END_OF_PEEK
+               : "+a"(copied), "+D"(to), "+S"(from), "+c"(bytes)
+               :
+               : "memory");
+  return copied;
+}
+
 /// Whether the byte can be read.
 [[gnu::always_inline]] inline bool canPeek(Address address) {
   Address wasRead;

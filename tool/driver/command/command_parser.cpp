@@ -50,6 +50,9 @@ constexpr std::pair<options::ID, Role> optionRoles[] = {
     {options::OPT_fpch_preprocess, Role::TextShape},
     // The assembler searches these folders for .include and .incbin.
     {options::OPT_I, Role::General},
+    // A text still imports its modules.
+    {options::OPT_fmodule_file, Role::General},
+    {options::OPT_fprebuilt_module_path, Role::General},
     {options::OPT_Preprocessor_Group, Role::Preprocessor},
     {options::OPT_include, Role::Preprocessor},
     {options::OPT_finput_charset_EQ, Role::Preprocessor},

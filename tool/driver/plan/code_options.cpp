@@ -28,15 +28,22 @@ bool wantsDebugInfo(const CompilerCommand &command) {
   return level && level->name != "-g0" && level->name != "-ggdb0";
 }
 
+bool mayFillLocals(const Compiler &compiler, const CompilerCommand &command) {
+  if (command.last({"-ftrivial-auto-var-init="}))
+    return false;
+  // Clang refuses a module that differs in this from its importer, which may be a plain compile.
+  return !compiler.isClang() || !(command.has(Role::ModuleSource) ||
+                                  command.last({"-fmodule-file=", "-fprebuilt-module-path="}));
+}
+
 } // namespace
 
 Words codeOptionDefaults(const Compiler &compiler, const CompilerCommand &command) {
-  // Clang refuses the limit on the size when the filling is turned off.
-  const bool userFills = command.last({"-ftrivial-auto-var-init="});
+  const bool fills = mayFillLocals(compiler, command);
   Words words;
   for (const CodeOption &row : defaults)
     if (compiler.version >= (compiler.isClang() ? row.sinceClang : row.sinceGcc) &&
-        !(userFills && llvm::StringRef(row.option).starts_with("-ftrivial")))
+        (fills || !llvm::StringRef(row.option).starts_with("-ftrivial")))
       words.emplace_back(row.option);
   return words;
 }

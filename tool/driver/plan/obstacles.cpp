@@ -22,8 +22,7 @@ constexpr StringRef probePaths =
     "|/meson-private/(tmp[^/]*/|sanity)";
 
 /// These bring an allocator of their own.
-constexpr const char *rivalSanitizers[] = {"address", "leak",     "hwaddress", "thread",
-                                           "memory",  "dataflow", "scudo"};
+constexpr const char *rivalSanitizers[] = {"hwaddress", "thread", "memory", "dataflow", "scudo"};
 
 Reason rivalSanitizer(const CompilerCommand &command) {
   const std::set<std::string> enabled = enabledSanitizers(command);

@@ -20,8 +20,8 @@ using llvm::StringRef;
 constexpr const char *hideAddressMacro = "-U__SANITIZE_ADDRESS__";
 
 const char *textLanguage(const Argument &source) {
-  if (source.role == Role::ModuleSource)
-    return "c++-module-cpp-output";
+  if (source.role == Role::ModuleSource) // -x has no name for this, but the suffix tells.
+    return "none";
   return source.isCxx() ? "c++-cpp-output" : "cpp-output";
 }
 
@@ -41,7 +41,8 @@ Steps::Steps(const Compiler &compiler, CompilerCommand command, Mode mode)
 }
 
 Instrumentation Steps::instrumentation() const {
-  return Instrumentation::None; // The runtime does not serve the instrumentation yet.
+  const bool byDefault = mode != Mode::Light && !sanitizers.refusesAddress && !isFreestanding(base);
+  return sanitizers.address || byDefault ? Instrumentation::Full : Instrumentation::None;
 }
 
 bool Steps::cannotHideInstrumentation() const {

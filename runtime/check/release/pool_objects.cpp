@@ -1,4 +1,4 @@
-#include "runtime/check/pool_objects.h"
+#include "runtime/check/release/pool_objects.h"
 
 #include "runtime/platform/own_memory.h"
 

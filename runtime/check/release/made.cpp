@@ -1,8 +1,10 @@
 // Tying a new-expression, or a call in rewritten code, to its block.
 #include "runtime/check/epoch.h"
-#include "runtime/check/expressions.h"
 #include "runtime/check/host_allocator.h"
-#include "runtime/check/pool_objects.h"
+#include "runtime/check/release/expressions.h"
+#include "runtime/check/release/pool_objects.h"
+#include "runtime/event/array_count.h"
+#include "runtime/heap/shadow.h"
 #include "runtime/platform/x86_64/scrub.h"
 
 namespace heapwarden {
@@ -14,10 +16,8 @@ bool fillsBlock(const Block &block, Address pointer, const Action &action) {
   const size_t elementBytes = action.typeSize();
   if (action.form() == __heapwarden_form_new)
     return offset == 0 && block.size == elementBytes;
-  if (offset == 0)
-    return elementBytes && block.size % elementBytes == 0;
-  return offset >= sizeof(size_t) && offset <= block.size && std::has_single_bit(offset) &&
-         pointerTo<size_t>(pointer)[-1] * elementBytes == block.size - offset;
+  return elementBytes && (offset == 0 ? block.size % elementBytes == 0
+                                      : followsArrayCount(block, pointer, elementBytes));
 }
 
 /// An operator new that adds a header, or rounds the size up, still makes a block for each object.
@@ -30,18 +30,30 @@ bool isOnlyObjectIn(const Block &block, Address pointer, const Action &action) {
           block.size - offset - action.typeSize() < mostOverhead);
 }
 
+/// Room for an element beyond either end, and twice as much before the next block as after this
+/// one.
+void widenGapOfArray(const Block &block, Event &call, size_t elementBytes) {
+  constexpr size_t largestWithinUsualGap = 8;
+  const bool isArray = call.family == Family::NewArray || block.size >= 2 * elementBytes;
+  if (hasShadow && isArray && elementBytes > largestWithinUsualGap)
+    call.extraGap = std::min(3 * elementBytes, largestExtraGap);
+}
+
+/// `block` is as it was when the expression ended. By now another thread may be deleting it.
 void refine(const Block &block, const Action &action) {
-  Event &origin = eventWithId(block.record[Record::origin]);
-  Record record = block.record.with(Record::origin, refineEvent(origin, action).id);
+  const Event &refined = refineEvent(eventWithId(block.record[Record::origin]), action);
+  widenGapOfArray(block, *refined.call, action.typeSize());
   // A class may keep a deleted object's block, and hand it out again.
-  if (block.state() != State::Live)
-    record = record.with(Record::state, State::Live).with(Record::epoch, epochForNewBlock());
-  block.slot->store(record);
+  const bool isUsedAgain =
+      block.state() != State::Live && eventWithId(block.record[Record::origin]).isNewExpression();
+  block.slot->amend([&](Record record) {
+    return (isUsedAgain ? record.revived(epochForNewBlock()) : record).refined(refined.id);
+  });
 }
 
 void distrustType(const Block &block) {
-  if (block.record.inUse() && !block.record[Record::holdsPool])
-    block.slot->replace(block.record, block.record.with(Record::holdsPool, true));
+  if (block.record.inUse() && !block.holdsPool())
+    block.slot->amend([](Record record) { return record.turnedPool(); });
 }
 
 void notePlacement(const Block &block, Address pointer, const Action &action) {
@@ -59,7 +71,7 @@ void notePlacement(const Block &block, Address pointer, const Action &action) {
   if (action.form() == __heapwarden_form_placement_new)
     return notePlacement(block, pointer, action);
   // A constructor may have deleted its own object.
-  if (hostAllocator || block.state() == State::Released)
+  if (hostAllocator || block.state() == State::Released || block.state() == State::Busy)
     return;
   const Family family = familyOf(action.form());
   const Event *origin = block ? &eventWithId(block.record[Record::origin]) : nullptr;
@@ -68,7 +80,7 @@ void notePlacement(const Block &block, Address pointer, const Action &action) {
       refine(block, action);
     return;
   }
-  const bool isFreeToClaim = origin && !block.record[Record::holdsPool] &&
+  const bool isFreeToClaim = origin && !block.holdsPool() &&
                              (!origin->isNewExpression() || block.state() != State::Live ||
                               (origin->family == family && origin->action.type == action.type));
   if (isFreeToClaim && fillsBlock(block, pointer, action))
@@ -85,9 +97,10 @@ void noteMadeInGeneral(Address pointer, const char *site, const char *type, uint
                        Caller caller) {
   if (!pointer)
     return;
-  const bool isYoung = blockAt(pointer).record[Record::notable];
+  const Block block = blockAt(pointer);
+  const bool isEarly = block.record.inUse() && block.record[Record::isEarly];
   tie(pointer, {site, type, traits}, caller);
-  if (isYoung)
+  if (isEarly)
     scrubDeadFrames();
 }
 

@@ -1,5 +1,6 @@
-#include "runtime/check/quarantine.h"
+#include "runtime/check/quarantine/quarantine.h"
 
+#include "runtime/check/quarantine/sweep.h"
 #include "runtime/check/thread_state.h"
 #include "runtime/heap/large.h"
 #include "runtime/heap/runs.h"
@@ -7,10 +8,6 @@
 
 namespace heapwarden {
 namespace {
-
-size_t bytesHeldBy(const Span &span) {
-  return span.kind == SpanKind::Run ? span.slotBytes : span.pages.size();
-}
 
 void recycle(const Block &block) {
   if (block.span->kind != SpanKind::Run) {
@@ -79,12 +76,17 @@ constinit Queue sealed(1024, 48 * mebibyte);
 
 } // namespace
 
-void quarantine(const Block &released) {
-  const SpanKind kind = released.span->kind;
-  Queue &queue = kind == SpanKind::Run      ? smallBlocks
-                 : kind == SpanKind::Single ? singles
-                 : kind == SpanKind::Mapped ? mappings
-                                            : sealed;
+void quarantine(const Block &released, bool isEarly) {
+  const Span &span = *released.span;
+  if (span.kind == SpanKind::Run && !isEarly)
+    if (const ThreadLease thread;
+        thread && (thread->caches[span.sizeClass].canPut() ||
+                   thread->caches[span.sizeClass].preparePut(span.sizeClass)))
+      return thread->caches[span.sizeClass].put(slotOf(released));
+  Queue &queue = span.kind == SpanKind::Run      ? smallBlocks
+                 : span.kind == SpanKind::Single ? singles
+                 : span.kind == SpanKind::Mapped ? mappings
+                                                 : sealed;
   queue.add(released);
 }
 
@@ -93,6 +95,8 @@ bool releaseIdleMemory(size_t topPad) {
   for (Queue *queue : {&smallBlocks, &singles, &mappings, &sealed})
     while (queue->recycleOldest())
       released = true;
+  if (hasShadow)
+    sweepIfWorthwhile();
   flushSlotCaches();
   return trimHeap(topPad) || released;
 }

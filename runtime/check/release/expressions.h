@@ -2,14 +2,12 @@
 // kept apart from the functions that serve and take back the memory, which a class may choose.
 #pragma once
 
+#include "runtime/check/release/trial.h"
 #include "runtime/check/thread_state.h"
 
 namespace heapwarden {
 
-/// False where the program has replaced any global operator new or delete.
-inline constinit bool operatorsAreOurs = false;
-
-/// Returns whether the release may go ahead.
+/// Returns whether the expression may go ahead.
 int judgeExpression(Address pointer, Event &release);
 
 // These take an Action apart, so that their arguments fit in registers and they can be tail calls.
@@ -18,7 +16,7 @@ void noteMadeInGeneral(Address pointer, const char *site, const char *type, uint
 int noteUnguessedReleasing(Address pointer, const char *site, const char *type, uint64_t traits,
                            Caller caller);
 
-/// The expression that last announced this pointer, if the pointer is not a block's start.
+/// The expression that was last judged with this pointer, if that is not a block's start.
 Event *takeUnplacedRelease(Address pointer);
 
 [[gnu::always_inline]] inline void noteMade(Address pointer, const Action &action, Caller caller) {
@@ -27,23 +25,38 @@ Event *takeUnplacedRelease(Address pointer);
       record.isPlainly(State::Live, Record::holdsPool, Record::alignShift)) [[likely]] {
     const Event *known =
         eventWithId(record[Record::origin]).refinement.load(std::memory_order_acquire);
-    if (known->action == action && (record[Record::size] == action.typeSize() ||
-                                    action.form() != __heapwarden_form_new)) [[likely]]
-      return block.slot->store(record.with(Record::origin, known->id));
+    // A constructor may have handed its object to a thread that is deleting it by now.
+    if (known->action == action &&
+        (record[Record::size] == action.typeSize() || action.form() != __heapwarden_form_new) &&
+        block.slot->replace(record, record.refined(known->id))) [[likely]]
+      return;
   }
   noteMadeInGeneral(pointer, action.site, action.type, action.traits, caller);
 }
 
-[[gnu::always_inline]] inline int noteReleasing(Address pointer, Event &release) {
+/// Whether no code of the program's runs between the hook and the release function. Such an
+/// expression is judged together with its call, which looks the block up only once.
+inline bool goesStraightToCall(const Action &action) {
+  constexpr uint64_t telling =
+      __heapwarden_global_delete | __heapwarden_has_destructor | __heapwarden_may_destroy;
+  return action.form() == __heapwarden_form_free ||
+         ((action.traits & telling) == __heapwarden_global_delete && operatorsAreOurs);
+}
+
+[[gnu::always_inline]] inline int noteReleasing(Address pointer, ThreadState &thread,
+                                                Event &release) {
+  if (goesStraightToCall(release.action)) {
+    thread.expected = {pointer, &release};
+    return true;
+  }
   const SmallBlock block(pointer);
   const Record record = block.record;
-  if (!record.isPlainly(State::Live, Record::holdsPool, Record::alignShift) ||
-      !release.hasMatched ||
-      (eventWithId(record[Record::origin]).signature ^ release.signature) & release.signatureMask)
-      [[unlikely]]
-    return judgeExpression(pointer, release);
-  block.slot->store(record.with(Record::state, State::Releasing).with(Record::release, release.id));
-  return true;
+  if (record.isPlainly(State::Live, Record::holdsPool, Record::alignShift) &&
+      release.cleanAtExpression.load(std::memory_order_relaxed) ==
+          release.pairWith(eventWithId(record[Record::origin]), {}) &&
+      block.slot->replace(record, record.announced(release.id))) [[likely]]
+    return true;
+  return judgeExpression(pointer, release);
 }
 
 [[gnu::always_inline]] inline int noteReleasing(Address pointer, const Action &action,
@@ -51,12 +64,11 @@ Event *takeUnplacedRelease(Address pointer);
   if (!pointer)
     return true;
   __builtin_prefetch(pointerTo(pointer - Chunk::headBytes), 1);
-  __builtin_prefetch(pointerTo(pointer + 48), 1);
   ThreadState *thread = currentThread;
   Event *release = thread ? thread->guessedEventOf(caller, action) : nullptr;
   if (!release) [[unlikely]]
     return noteUnguessedReleasing(pointer, action.site, action.type, action.traits, caller);
-  return noteReleasing(pointer, *release);
+  return noteReleasing(pointer, *thread, *release);
 }
 
 } // namespace heapwarden

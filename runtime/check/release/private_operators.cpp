@@ -1,4 +1,4 @@
-#include "runtime/check/private_operators.h"
+#include "runtime/check/release/private_operators.h"
 
 #include "runtime/stack/depot.h"
 

@@ -1,0 +1,97 @@
+#include "runtime/check/global_variables.h"
+
+#include "runtime/finding/region.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/vector.h"
+
+namespace heapwarden {
+namespace {
+
+using Globals = std::span<const GlobalVariable>;
+constinit LastingVector<Globals> registered;
+
+bool isPadded(const GlobalVariable &global) {
+  return global.start && (global.start | global.paddedSize) % granuleBytes == 0 &&
+         global.size <= global.paddedSize;
+}
+
+Range paddingOf(const GlobalVariable &global) {
+  return {roundDown(global.start + global.size, granuleBytes), global.start + global.paddedSize};
+}
+
+/// The global in whose padding the address lies, or the next one if the access began just before
+/// it.
+std::optional<GlobalVariable> globalNear(Address poisoned, Address start) {
+  const Locked locked(Lock::Threads);
+  const GlobalVariable *before = nullptr;
+  const GlobalVariable *after = nullptr;
+  for (const Globals globals : registered) {
+    for (const GlobalVariable &global : globals) {
+      if (paddingOf(global).contains(poisoned))
+        before = &global;
+      else if (global.start > poisoned && (!after || global.start < after->start))
+        after = &global;
+    }
+  }
+  if (!before)
+    return {};
+  const Address end = before->start + before->size;
+  return after && start > end && 2 * (after->start - start) < start - end ? *after : *before;
+}
+
+} // namespace
+
+void registerGlobals(Globals globals) {
+  for (const GlobalVariable &global : globals) {
+    if (!isPadded(global))
+      continue;
+    poison(paddingOf(global), Poison::AfterGlobal);
+    unpoison({paddingOf(global).begin, global.start + global.size});
+  }
+  const Locked locked(Lock::Threads);
+  registered.push(globals);
+}
+
+void unregisterGlobals(Globals globals) {
+  for (const GlobalVariable &global : globals)
+    if (isPadded(global))
+      clearShadow({global.start, global.start + global.paddedSize});
+  const Locked locked(Lock::Threads);
+  // Modules end in the reverse order of their starts, so the search is short.
+  for (size_t index = registered.size(); index--;) {
+    if (registered[index].data() == globals.data()) {
+      registered[index] = registered.back();
+      registered.pop();
+      return;
+    }
+  }
+}
+
+bool judgeNearGlobal(Address poisoned, const BadAccess &bad, Event &accessed) {
+  // A loop that is reported already need not search again.
+  for (const Kind kind : {Kind::Overrun, Kind::Underrun}) {
+    if (const Finding repeat = findingAbout(kind, {}, 0, bad, accessed); isKnown(repeat)) {
+      report(repeat);
+      return true;
+    }
+  }
+  const std::optional<GlobalVariable> global = globalNear(poisoned, bad.bytes.begin);
+  if (!global) {
+    *shadowOf(poisoned) = 0;
+    return false;
+  }
+  Finding finding = findingAbout(bad.bytes.begin < global->start ? Kind::Underrun : Kind::Overrun,
+                                 {}, global->start, bad, accessed);
+  const Region region = regionOf(global->start);
+  finding.module = region.module;
+  finding.add(Field::Region, region.kind);
+  finding.add(Field::Bytes, global->size);
+  finding.add(Field::Variable, global->name);
+  finding.add(Field::VariableFile, global->location ? global->location->file : global->sourceFile);
+  if (global->location)
+    finding.add(Field::VariableLine, global->location->line);
+  report(finding);
+  return true;
+}
+
+} // namespace heapwarden

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/finding/finding.h"
+
+namespace heapwarden {
+
+/// Adds to a new finding about a released block the global, or else the block in use, that still
+/// points to it.
+void addHolder(Finding &finding, const Block &released);
+
+} // namespace heapwarden

@@ -1,0 +1,143 @@
+#include "runtime/check/quarantine/sweep.h"
+
+#include "runtime/check/quarantine/pointer_search.h"
+#include "runtime/heap/large.h"
+#include "runtime/heap/mappings.h"
+#include "runtime/heap/runs.h"
+#include "runtime/heap/sampling.h"
+#include "runtime/platform/lock.h"
+
+#include <utility>
+
+namespace heapwarden {
+namespace {
+
+constinit std::atomic<size_t> releasedBytes = 0;
+constinit std::atomic<size_t> bytesUntilSweep = sampling::bytesBetweenSweeps(0);
+// These belong to whoever holds Lock::Sweep.
+constinit size_t sweeps = 0;
+constinit bool tooMuchIsPinned = false;
+
+/// Notes which blocks are waiting now. Those that are released later are left to the next sweep.
+/// Returns the addresses between which they lie.
+Range noteWaitingBlocks(const SpanList &spans) {
+  Range bounds{~Address{0}, 0};
+  spans.forEach([&](Span &span) {
+    uint64_t any = 0;
+    for (size_t first = 0; first < span.slotCount; first += 64) {
+      uint64_t bits = 0;
+      for (size_t index = std::min<size_t>(first + 64, span.slotCount); index-- > first;)
+        bits = bits << 1 | span.records[index].load().isAwaitingSweep();
+      span.unreached[first / 64] = bits;
+      any |= bits;
+    }
+    span.hasWaitingBlocks = any;
+    if (any)
+      bounds = {std::min(bounds.begin, span.pages.begin), std::max(bounds.end, span.pages.end)};
+  });
+  return bounds;
+}
+
+/// Returns the bytes that the block now keeps from use.
+[[gnu::noinline]] size_t pin(Span &span, size_t index, bool isInOwnStack) {
+  const Block block(span, index);
+  const bool isOld = block.record[Record::wasPinned];
+  if (isOld && tooMuchIsPinned && !isInOwnStack && hashSlot(hashSlot(block.user, 32) + sweeps, 1))
+    return 0;
+  span.unreached[index / 64] &= ~(uint64_t{1} << index % 64);
+  block.slot->store(block.record.pinned());
+  // A loop's own variable pins its last buffer once. A large block that stays gives its pages back.
+  if (isOld && span.kind == SpanKind::Mapped)
+    sealMapping(span);
+  return bytesHeldBy(span);
+}
+
+void recycleUnreached(const SpanList &spans) {
+  spans.forEach([](Span &span) {
+    if (!std::exchange(span.hasWaitingBlocks, false))
+      return;
+    if (span.kind == SpanKind::Run) {
+      returnUnreachedSlots(span);
+    } else if (span.onlyBlockUnreached) {
+      span.record.store(span.record.load().swept());
+      recycleLarge(span);
+    }
+  });
+}
+
+/// Call with Lock::Sweep.
+[[gnu::noinline]] void sweep() {
+  // The registers that calls preserve may hold pointers too, and are saved in this frame.
+  __builtin_unwind_init();
+  const ErrnoKeeper keeper;
+  releasedBytes = 0;
+  ++sweeps;
+  const SpanList spans;
+  const Range bounds = noteWaitingBlocks(spans);
+  if (bounds.empty())
+    return;
+
+  size_t pinnedBytes = 0;
+  PointerSearch search(spans);
+  search.forEachPointerInto(bounds, [&](Address pointer,
+                                        Address keptAt) __attribute__((always_inline)) {
+    Span *span = spanAt(pointer);
+    if (!span || !span->hasWaitingBlocks)
+      return;
+    if (const size_t index = span->slotOf(pointer); span->unreached[index / 64] >> index % 64 & 1)
+        [[unlikely]]
+      pinnedBytes += pin(*span, index, search.ownStack().contains(keptAt));
+  });
+  recycleUnreached(spans);
+  tooMuchIsPinned = pinnedBytes > sampling::mostPinnedBytes(search.work());
+  bytesUntilSweep = sampling::bytesBetweenSweeps(search.work());
+}
+
+} // namespace
+
+size_t bytesHeldBy(const Span &span) {
+  if (span.kind == SpanKind::Run)
+    return span.slotBytes;
+  return span.sealed ? sampling::bytesPerSealedBlock : span.pages.size();
+}
+
+void countReleased(size_t bytes) {
+  const size_t released = releasedBytes.fetch_add(bytes, std::memory_order_relaxed) + bytes;
+  const size_t due = bytesUntilSweep.load(std::memory_order_relaxed);
+  if (released < due || holdsLock())
+    return;
+  // Threads go on during another's sweep, until they get so far ahead that memory would run away.
+  if (released >= 2 * due)
+    lock(Lock::Sweep);
+  else if (!tryLock(Lock::Sweep))
+    return;
+  if (releasedBytes >= bytesUntilSweep)
+    sweep();
+  unlock(Lock::Sweep);
+}
+
+void sweepIfWorthwhile() {
+  constexpr size_t worthwhilePart = 64;
+  if (holdsLock())
+    return;
+  const Locked locked(Lock::Sweep);
+  if (releasedBytes >= bytesUntilSweep / worthwhilePart)
+    sweep();
+}
+
+void abandonQuarantine() {
+  if (holdsLock())
+    return;
+  const Locked locked(Lock::Sweep);
+  const SpanList spans;
+  noteWaitingBlocks(spans);
+  recycleUnreached(spans);
+  releasedBytes = 0;
+}
+
+size_t sweepCount() {
+  const Locked locked(Lock::Sweep);
+  return sweeps;
+}
+
+} // namespace heapwarden

@@ -1,0 +1,95 @@
+#include "runtime/check/release/release.h"
+
+#include "runtime/check/damage.h"
+#include "runtime/check/guard_pages.h"
+#include "runtime/check/host_allocator.h"
+#include "runtime/check/quarantine/quarantine.h"
+#include "runtime/check/release/expressions.h"
+#include "runtime/heap/large.h"
+#include "runtime/heap/mappings.h"
+#include "runtime/platform/linux/pages.h"
+
+namespace heapwarden {
+namespace {
+
+/// Undoes what the program may have done to the pages, which are written next and used again.
+void reopenPages(const Block &block) {
+  Span &span = *block.span;
+  if (span.watched)
+    stopWatching(span);
+  if (span.kind == SpanKind::Mapped || (span.kind != SpanKind::Run && block.user % pageSize == 0))
+    protectPages(span.kind == SpanKind::Single ? span.pages : span.inner, readWrite);
+}
+
+/// The expression that a hook saw for this pointer says more than the call does.
+Event &eventOfCall(Address pointer, Form form, Caller caller) {
+  if (const Record record = blockAt(pointer).record; record[Record::state] > State::Live)
+    return eventWithId(record[Record::release]);
+  Event *announced = takeUnplacedRelease(pointer);
+  return announced ? *announced : ThreadLease().eventOf(caller, Action::call(form));
+}
+
+/// Whether the fast path could know the pair for clean by its signatures alone.
+bool isMemorable(const Trial &trial) {
+  return trial.verdict.matches && !trial.call->alignment && !trial.block.holdsPool() &&
+         (trial.block.state() == State::Live || !goesStraightToCall(trial.release.action) ||
+          trial.release.cleanAtExpression == trial.release.pairWith(trial.origin(), {}));
+}
+
+} // namespace
+
+bool retire(Block block, const Event &release) {
+  Span &span = *block.span;
+  const Record live = block.record;
+  reopenPages(block);
+  if (!claim(block))
+    return false;
+  if (live[Record::describesModule])
+    forgetModuleOf(block.user);
+
+  const bool sweeps = hasShadow;
+  block.chunk().writeReleased();
+  if (span.kind > SpanKind::Single && !isKeepable(span))
+    sealMapping(span);
+  if (sweeps && span.kind == SpanKind::Run)
+    poisonSmallBlock(block.user, block.size);
+  else if (sweeps)
+    poisonLargeBlock(span);
+  const size_t heldBytes = bytesHeldBy(span);
+  block.update(live.released(release.id, sweeps));
+  if (sweeps)
+    countReleased(heldBytes);
+  else
+    quarantine(block, live[Record::isEarly]);
+  return true;
+}
+
+void releaseUnguessed(void *pointer, Form form, size_t size, Caller caller) {
+  releaseSmall(pointer, form, size, caller,
+               [=](ThreadState &thread) { return &thread.eventOf(caller, Action::call(form)); });
+}
+
+void releaseInGeneral(Address pointer, Form form, size_t size, size_t alignment, Caller caller) {
+  const ExpectedRelease expected =
+      currentThread ? std::exchange(currentThread->expected, {}) : ExpectedRelease{};
+  if (hostAllocator && !blockAt(pointer))
+    return hostAllocator.release(pointerTo(pointer));
+  if (expected.pointer == pointer && !judgeExpression(pointer, *expected.event))
+    return;
+  Event &event = eventOfCall(pointer, form, caller);
+  const CallFacts call{familyOf(form), size == noSize ? std::nullopt : std::optional(size),
+                       alignment};
+  // Where another thread changes the record first, the release is judged again.
+  for (;;) {
+    const Trial trial(pointer, event, call, caller);
+    if (trial.verdict.outcome != Outcome::Release)
+      return;
+    if (isMemorable(trial))
+      event.cleanAtCall.store(event.pairWith(trial.origin(), call.family),
+                              std::memory_order_relaxed);
+    if (retire(trial.block, event))
+      return;
+  }
+}
+
+} // namespace heapwarden

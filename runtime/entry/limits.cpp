@@ -1,0 +1,53 @@
+// Calls that the shadow's vast reservation would stand in the way of.
+#include "runtime/entry/export.h"
+#include "runtime/heap/shadow.h"
+#include "runtime/platform/linux/system_call.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+using namespace heapwarden;
+
+namespace {
+
+int resultOf(long result) {
+  if (result < 0)
+    errno = static_cast<int>(-result);
+  return result < 0 ? -1 : 0;
+}
+
+int changeLimit(pid_t process, int resource, const rlimit *wanted, rlimit *previous) {
+  if (wanted && (resource == RLIMIT_AS || resource == RLIMIT_DATA) &&
+      (process == 0 || process == processId()) && wanted->rlim_cur != RLIM_INFINITY)
+    shrinkShadow();
+  return resultOf(systemCall(SYS_prlimit64, process, resource, wanted, previous));
+}
+
+} // namespace
+
+HEAPWARDEN_EXPORT int setrlimit(__rlimit_resource_t resource, const rlimit *wanted) noexcept {
+  return changeLimit(0, resource, wanted, nullptr);
+}
+
+HEAPWARDEN_EXPORT int setrlimit64(__rlimit_resource_t resource, const rlimit64 *wanted) noexcept {
+  return changeLimit(0, resource, reinterpret_cast<const rlimit *>(wanted), nullptr);
+}
+
+HEAPWARDEN_EXPORT int prlimit(pid_t process, __rlimit_resource resource, const rlimit *wanted,
+                              rlimit *previous) noexcept {
+  return changeLimit(process, resource, wanted, previous);
+}
+
+HEAPWARDEN_EXPORT int prlimit64(pid_t process, __rlimit_resource resource, const rlimit64 *wanted,
+                                rlimit64 *previous) noexcept {
+  return changeLimit(process, resource, reinterpret_cast<const rlimit *>(wanted),
+                     reinterpret_cast<rlimit *>(previous));
+}
+
+/// The runtime's reservations would count against the limit on locked memory, or be made resident,
+/// so nothing is locked. The call still fails where the process may lock nothing at all.
+HEAPWARDEN_EXPORT int mlockall(int flags) noexcept {
+  if (!(flags & (MCL_CURRENT | MCL_FUTURE)) || flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT))
+    return resultOf(-EINVAL);
+  return resultOf(systemCall(SYS_mlock, 0, 0));
+}

@@ -1,0 +1,125 @@
+// The shadow that GCC's and Clang's instrumentation reads before each access. A byte describes a
+// granule of 8: 0 if all may be accessed, 1 to 7 if only so many may, and negative if none may.
+// It is a filter; a hit is judged by the records, the live frames and the lists of globals.
+#pragma once
+
+#include "runtime/platform/address_space.h"
+
+#include <array>
+#include <cstring>
+
+namespace heapwarden {
+
+constexpr size_t granuleBytes = 8;
+
+/// Why a granule may not be accessed. Instrumented code writes the values for locals itself.
+enum class Poison : uint8_t {
+  None = 0,
+  ArrayCount = 0xac,
+  BeforeAlloca = 0xca,
+  AfterAlloca = 0xcb,
+  BeforeLocals = 0xf1,
+  BetweenLocals = 0xf2,
+  AfterLocals = 0xf3,
+  AfterReturn = 0xf5,
+  ByProgram = 0xf7,
+  OutOfScope = 0xf8,
+  AfterGlobal = 0xf9,
+  Heap = 0xfa,
+  SpareCapacity = 0xfc,
+};
+
+/// Whether the heap keeps its shadow, and released blocks wait for a sweep. Not so under --light.
+inline constinit bool hasShadow = false;
+
+inline int8_t *shadowOf(Address address) {
+  return pointerTo<int8_t>(address / granuleBytes + shadowOffset);
+}
+
+/// Makes the shadow readable. It needs no thread-local storage, and may be called again.
+void reserveShadow();
+bool isInShadow(Address address);
+/// The accessible parts of the reservation, if there is one.
+std::array<Range, 2> reservedShadow();
+
+/// Where a limit on memory leaves no room for all of the shadow, each part is mapped when needed.
+bool isShadowOnDemand();
+/// Gives up the parts that describe nothing that is mapped now. False if that was done already.
+bool shrinkShadow();
+/// Maps the shadow of memory that the heap is about to use. False when memory has run out.
+bool prepareShadow(Range bytes);
+/// For the handler of SIGSEGV: whether the fault was a read or write of shadow that now exists.
+bool mapShadowAt(Address fault);
+/// The runtime's own handler calls `mapShadowAt` from here on.
+void endEarlyShadowFaults();
+
+/// The first byte that may not be accessed, or the end.
+Address firstPoisoned(Range bytes);
+
+/// Why that byte may not be accessed. In a granule that is partly open, the next one tells.
+Poison poisonAt(Address address);
+
+/// Never true wrongly; a caller that gets false must look closer.
+inline bool isUnpoisoned(Address start, size_t size) {
+  if (size - 1 >= 8 * granuleBytes)
+    return size == 0 ||
+           (start + size > start && firstPoisoned({start, start + size}) == start + size);
+  const Address last = start + size - 1;
+  const int8_t *first = shadowOf(start);
+  const size_t wholeGranules = shadowOf(last) - first;
+  uint64_t granules;
+  __builtin_memcpy(&granules, first, sizeof granules);
+  const int8_t open = *shadowOf(last);
+  // The shift keeps the bytes of the granules before the last. A little-endian word has them
+  // lowest.
+  return (wholeGranules == 0 || granules << (64 - 8 * wholeGranules) == 0) &&
+         (open == 0 || static_cast<int8_t>(last % granuleBytes) < open);
+}
+
+/// From a granule's start, through the granule of the last byte.
+void poison(Range bytes, Poison why);
+/// From a granule's start, to the byte.
+void unpoison(Range bytes);
+/// Opens all granules that lie in the range. A long stretch of shadow goes back to the system.
+void clearShadow(Range bytes);
+
+/// Writes an even number of shadow bytes, without a call.
+[[gnu::always_inline]] inline void fillShadow(int8_t *start, size_t count, Poison with) {
+  using Sixteen = uint8_t __attribute__((vector_size(16)));
+  const Sixteen pattern = Sixteen{} + static_cast<uint8_t>(with);
+  const auto fillEnds = [&](size_t width) __attribute__((always_inline)) {
+    __builtin_memcpy(start, &pattern, width);
+    __builtin_memcpy(start + count - width, &pattern, width);
+  };
+  if (count <= 8) {
+    if (count >= 4)
+      fillEnds(4);
+    else if (count)
+      __builtin_memcpy(start, &pattern, 2);
+  } else if (count <= 16) {
+    fillEnds(8);
+  } else {
+    fillEnds(16);
+    for (size_t at = 16; at < count - 16; at += 16) {
+      __builtin_memcpy(start + at, &pattern, 16);
+      // Or the compiler makes this loop a call of memset.
+      asm("");
+    }
+  }
+}
+
+/// For a block in a run, whose slot is wholly poisoned between its uses.
+[[gnu::always_inline]] inline void unpoisonSmallBlock(Address user, size_t size) {
+  constexpr uint8_t shut = static_cast<uint8_t>(Poison::Heap);
+  static constexpr uint8_t lastTwo[16][2] = {
+      {shut, shut}, {1, shut}, {2, shut}, {3, shut}, {4, shut}, {5, shut}, {6, shut}, {7, shut},
+      {0, shut},    {0, 1},    {0, 2},    {0, 3},    {0, 4},    {0, 5},    {0, 6},    {0, 7}};
+  fillShadow(shadowOf(user), size / 16 * 2, Poison::None);
+  __builtin_memcpy(shadowOf(user) + size / 16 * 2, lastTwo[size % 16], 2);
+}
+
+[[gnu::always_inline]] inline void poisonSmallBlock(Address user, size_t size) {
+  fillShadow(shadowOf(user), size / 16 * 2 + 2, Poison::Heap);
+}
+
+} // namespace heapwarden
