@@ -41,8 +41,6 @@ ProgramMemory::ProgramMemory(OtherThreads others) : others(others) {
 void ProgramMemory::excludeHeapAndRuntime() {
   const Locked mappingsLocked(Lock::Mappings);
   const Locked pagesLocked(Lock::Pages);
-  for (const Range part : reservedShadow())
-    exclude(part);
   for (const Range segment : heapSegments())
     exclude(segment);
   forEachMappedSpan([this](const Span &span) { exclude(span.pages); });
@@ -59,6 +57,8 @@ void ProgramMemory::excludeHeapAndRuntime() {
 }
 
 void ProgramMemory::note(const Mapping &mapping) {
+  if (isReservedShadow(mapping.pages.begin))
+    return;
   const bool isFile = mapping.name.starts_with('/');
   // A program may fill a table and then protect it; only its written pages are looked at.
   const bool mayBeWritten = mapping.writable || (!mapping.shared && !mapping.executable &&

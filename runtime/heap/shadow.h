@@ -5,7 +5,6 @@
 
 #include "runtime/platform/address_space.h"
 
-#include <array>
 #include <cstring>
 
 namespace heapwarden {
@@ -38,9 +37,8 @@ inline int8_t *shadowOf(Address address) {
 
 /// Makes the shadow readable. It needs no thread-local storage, and may be called again.
 void reserveShadow();
-bool isInShadow(Address address);
-/// The accessible parts of the reservation, if there is one.
-std::array<Range, 2> reservedShadow();
+/// Whether the address is in an accessible part of the vast reservation.
+bool isReservedShadow(Address address);
 
 /// Where a limit on memory leaves no room for all of the shadow, each part is mapped when needed.
 bool isShadowOnDemand();

@@ -93,13 +93,10 @@ void endEarlyShadowFaults() {
   handlesEarlyFaults = false;
 }
 
-bool isInShadow(Address address) { return mode != Mode::None && whole.contains(address); }
 bool isShadowOnDemand() { return mode == Mode::OnDemand; }
 
-std::array<Range, 2> reservedShadow() {
-  if (mode != Mode::Whole)
-    return {};
-  return {Range{whole.begin, shadowOfShadow.begin}, Range{shadowOfShadow.end, whole.end}};
+bool isReservedShadow(Address address) {
+  return mode == Mode::Whole && whole.contains(address) && !shadowOfShadow.contains(address);
 }
 
 bool shrinkShadow() {
@@ -125,7 +122,7 @@ bool shrinkShadow() {
 bool prepareShadow(Range bytes) { return !isShadowOnDemand() || fillIn(pagesDescribing(bytes)); }
 
 bool mapShadowAt(Address fault) {
-  if (!isInShadow(fault))
+  if (mode == Mode::None || !whole.contains(fault))
     return false;
   const Range page{roundDown(fault, pageSize), roundDown(fault, pageSize) + pageSize};
   // A program may have put a mapping of its own in the shadow's range.

@@ -1,7 +1,6 @@
 #include "runtime/check/quarantine/pointer_search.h"
 
 #include "runtime/heap/runs.h"
-#include "runtime/heap/shadow.h"
 #include "runtime/heap/walk.h"
 #include "runtime/platform/linux/pages.h"
 #include "runtime/platform/lock.h"
@@ -45,7 +44,7 @@ PointerSearch::PointerSearch(const SpanList &spans) : spans(spans) {
   for (const ProgramMemory::KnownMapping &mapping : memory.mappings()) {
     if (mapping.pages.contains(here))
       liveFrames.end = mapping.pages.end;
-    if (mapping.mayHoldPointers && !spanAt(mapping.pages.begin) && !isInShadow(mapping.pages.begin))
+    if (mapping.mayHoldPointers && !spanAt(mapping.pages.begin))
       bytesRead += mapping.pages.size() / pageSize * costOfAskingAboutPage;
     bytesRead += costOfMapping;
   }
