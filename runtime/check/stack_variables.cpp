@@ -1,7 +1,7 @@
 #include "runtime/check/stack_variables.h"
 
 #include "runtime/base/split.h"
-#include "runtime/platform/glibc/stack_top.h"
+#include "runtime/platform/glibc/thread_stack.h"
 #include "runtime/platform/linux/stopped_threads.h"
 #include "runtime/platform/linux/system_call.h"
 #include "runtime/stack/depot.h"

@@ -10,11 +10,7 @@ using namespace heapwarden;
 
 namespace {
 
-int resultOf(long result) {
-  if (result < 0)
-    errno = static_cast<int>(-result);
-  return result < 0 ? -1 : 0;
-}
+int resultOf(long result) { return static_cast<int>(withErrno(result)); }
 
 int changeLimit(pid_t process, int resource, const rlimit *wanted, rlimit *previous) {
   if (wanted && (resource == RLIMIT_AS || resource == RLIMIT_DATA) &&

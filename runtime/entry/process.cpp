@@ -4,6 +4,7 @@
 #include "runtime/check/epoch.h"
 #include "runtime/check/guard_pages.h"
 #include "runtime/check/host_allocator.h"
+#include "runtime/check/patterns.h"
 #include "runtime/check/release/expressions.h"
 #include "runtime/check/verify.h"
 #include "runtime/entry/export.h"
@@ -234,7 +235,7 @@ void noteCrash(const siginfo_t &info, const ucontext_t &context) {
   const bool isShown =
       faultSignals & setOf(info.si_signo) || (info.si_signo == SIGABRT && isUnderGate());
   if (isShown)
-    recordCrash(info, context, false);
+    recordCrash(info, context, info.si_code == SI_KERNEL && usesFreshPattern(context));
   inspectHeapIfSafe();
   if (!isUnderGate())
     explainAtEnd(isShown);

@@ -2,7 +2,7 @@
 #include "runtime/check/checked_copy.h"
 #include "runtime/entry/export.h"
 #include "runtime/include/heapwarden/heapwarden.h"
-#include "runtime/platform/glibc/stack_top.h"
+#include "runtime/platform/glibc/thread_stack.h"
 #include "runtime/platform/options.h"
 #include "runtime/platform/text.h"
 #include "runtime/stack/depot.h"

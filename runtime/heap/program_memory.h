@@ -34,6 +34,8 @@ public:
   /// The same for a block in which the program may have protected or spared pages.
   void visitLargeBlock(Range bytes, Visit visit) const;
 
+  /// Empty if they could not be listed.
+  const Vector<KnownMapping> &mappings() const { return known; }
   Range mainStack() const { return mainStackPages; }
   const TouchedMemory &touchedMemory() const { return touched; }
   bool ranOutOfMemory() const { return known.overflowed() || excluded.overflowed(); }

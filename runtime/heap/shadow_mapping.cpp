@@ -1,16 +1,13 @@
 // The memory behind the shadow: one vast reservation, or under a limit on memory, parts on demand.
 #include "runtime/heap/shadow.h"
 
+#include "runtime/platform/glibc/next_functions.h"
 #include "runtime/platform/linux/memory_map.h"
 #include "runtime/platform/linux/pages.h"
 
 #include <algorithm>
 #include <atomic>
 #include <csignal>
-
-/// glibc's other name for sigaction, which the runtime does not replace.
-extern "C" [[gnu::visibility("default")]] int __sigaction(int, const struct sigaction *,
-                                                          struct sigaction *);
 
 namespace heapwarden {
 namespace {
@@ -84,12 +81,12 @@ void reserveShadow() {
   struct sigaction early{};
   early.sa_sigaction = onEarlyFault;
   early.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  handlesEarlyFaults = __sigaction(SIGSEGV, &early, &actionBeforeOurs) == 0;
+  handlesEarlyFaults = next::sigaction(SIGSEGV, &early, &actionBeforeOurs) == 0;
 }
 
 void endEarlyShadowFaults() {
   if (handlesEarlyFaults)
-    __sigaction(SIGSEGV, &actionBeforeOurs, nullptr);
+    next::sigaction(SIGSEGV, &actionBeforeOurs, nullptr);
   handlesEarlyFaults = false;
 }
 

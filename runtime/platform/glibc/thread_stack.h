@@ -1,8 +1,9 @@
 // What glibc will say of a thread's stack.
 #pragma once
 
-#include "runtime/base/address.h"
+#include "runtime/platform/glibc/process_start.h"
 
+#include <initializer_list>
 #include <pthread.h>
 
 namespace heapwarden {
@@ -23,6 +24,16 @@ inline Range stackOfThisThread() {
   const Range stack = stackIn(attributes);
   pthread_attr_destroy(&attributes);
   return stack;
+}
+
+/// The end of the calling thread's frames, or `sp` itself if that seems to be on another stack.
+/// glibc puts a thread's descriptor at the top of its stack.
+inline Address topOfOwnStack(Address sp) {
+  constexpr size_t deepest = 64 * mebibyte;
+  for (const Address top : {endOfMainFrames(), static_cast<Address>(pthread_self())})
+    if (top - sp < deepest)
+      return top;
+  return sp;
 }
 
 } // namespace heapwarden
