@@ -1,10 +1,15 @@
-# libFuzzer targets, built only on request. Each NAME.cpp has its seed inputs in NAME/.
+# Each NAME.cpp has its seed inputs in NAME/. The tests give them to replay-NAME, which any compiler
+# builds. The libFuzzer target fuzz-NAME is built on request:
 #
 #   cmake -B build-fuzz -G Ninja -DHEAPWARDEN_TESTS=ON -DCMAKE_CXX_COMPILER=clang++-22 \
 #     -DCMAKE_CXX_FLAGS=-fsanitize=fuzzer-no-link,address,undefined
 #   ninja -C build-fuzz fuzz-NAME
 #   build-fuzz/bin/fuzz-NAME -max_total_time=600 "$(mktemp -d)" test/fuzz/NAME
+add_library(replay-main OBJECT replay.cpp)
+
 function(add_fuzzer name)
+  add_executable(replay-${name} ${name}.cpp)
+  target_link_libraries(replay-${name} PRIVATE replay-main ${ARGN})
   add_executable(fuzz-${name} EXCLUDE_FROM_ALL ${name}.cpp)
   target_link_libraries(fuzz-${name} PRIVATE ${ARGN})
   target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)

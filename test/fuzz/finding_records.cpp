@@ -5,7 +5,11 @@
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   using namespace heapwarden::report;
   Report report;
-  report.findings = Symbolizer().findingsOf(parseRecords({data, size}));
+  const Records records = parseRecords({data, size});
+  Symbolizer symbolizer;
+  report.findings = symbolizer.findingsOf(records);
+  if (std::optional<Crash> crash = symbolizer.crashOf(records))
+    addCrash(report.crashes, std::move(*crash));
   render(std::move(report));
   return 0;
 }

@@ -21,6 +21,7 @@ inline void render(Report report) {
   setFingerprints(report.findings);
   for (Finding &finding : report.findings)
     finding.message = messageOf(finding);
+  foldFollowers(report.findings);
 
   llvm::raw_null_ostream nowhere;
   TextPrinter(nowhere, "/", /*colour=*/true).printReport(report);

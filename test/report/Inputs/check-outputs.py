@@ -18,7 +18,7 @@ assert [len(stack["frames"]) for stack in mismatch["stacks"]] == [2, 2]
 assert (mismatch["baselineState"], double_free["baselineState"]) == ("new", "unchanged")
 (flow,) = mismatch["codeFlows"][0]["threadFlows"]
 steps = [step["location"] for step in flow["locations"]]
-assert [step["physicalLocation"]["region"]["startLine"] for step in steps] == [73, 21, 73, 22]
+assert [step["physicalLocation"]["region"]["startLine"] for step in steps] == [93, 21, 93, 22]
 for result in results:
     for related in result["relatedLocations"]:
         assert f"[{related['message']['text']}]({related['id']})" in result["message"]["text"]

@@ -66,6 +66,26 @@ void cycle() {
   root->child->parent = root;
 }
 
+void local(int count) {
+  int levels[4];
+  for (int i = 0; i <= count; ++i)
+    levels[i] = i;
+}
+
+void useAfterScope() {
+  int *latest = nullptr;
+  {
+    int value = 1;
+    latest = &value;
+  }
+  *latest = 2;
+}
+
+void overlap(int length) {
+  char path[] = "./notes";
+  std::memcpy(path, path + 2, length);
+}
+
 int main(int argc, char **argv) {
   for (int i = 1; i < argc; ++i) {
     const std::string fault = argv[i];
@@ -87,5 +107,11 @@ int main(int argc, char **argv) {
       leak();
     if (fault == "cycle")
       cycle();
+    if (fault == "local")
+      local(argc + 2);
+    if (fault == "use-after-scope")
+      useAfterScope();
+    if (fault == "overlap")
+      overlap(argc + 4);
   }
 }

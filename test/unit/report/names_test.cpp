@@ -1,6 +1,9 @@
 #include "tool/report/judge/suppressions.h"
 #include "tool/report/model/names.h"
 
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Object/ObjectFile.h"
+
 #include <gtest/gtest.h>
 
 namespace heapwarden::report {
@@ -48,6 +51,35 @@ TEST(Names, TellConstructorsFromOtherFunctions) {
   EXPECT_TRUE(isSpecialMember("ns::Stack<int>::Stack(int)"));
   EXPECT_FALSE(isSpecialMember("ns::Stack<int>::push(int)"));
   EXPECT_FALSE(isSpecialMember("Stack"));
+}
+
+TEST(Names, OfVariablesAreThoseOfTheSource) {
+  EXPECT_EQ(variableName("line.i.i", /*isLocal=*/true), "line");
+  EXPECT_EQ(variableName("ref.tmp3", /*isLocal=*/true), "ref.tmp3");
+  for (const char *name : {"table", "table.0", "lookup.table", "_ZL5table"})
+    EXPECT_EQ(variableName(name, /*isLocal=*/false), "table");
+}
+
+// A stored report has names only as text, so they are split without the demangler. Here it is the
+// judge, on every function of this program.
+TEST(Names, SplitAsLlvmsDemanglerDoes) {
+  const auto program = llvm::cantFail(llvm::object::ObjectFile::createObjectFile("/proc/self/exe"));
+  unsigned compared = 0;
+  for (const llvm::object::SymbolRef &symbol : program.getBinary()->symbols()) {
+    const std::string mangled = llvm::cantFail(symbol.getName()).str();
+    llvm::ItaniumPartialDemangler demangler;
+    if (demangler.partialDemangle(mangled.c_str()) || !demangler.isFunction())
+      continue;
+    const std::unique_ptr<char, void (*)(void *)> base(
+        demangler.getFunctionBaseName(nullptr, nullptr), std::free);
+    // Operators have several spellings.
+    if (llvm::StringRef(base.get()).starts_with("operator") ||
+        stem(base.get()) == staticInitializer)
+      continue;
+    ++compared;
+    EXPECT_EQ(stem(demangled(mangled)).str(), base.get()) << demangled(mangled).str();
+  }
+  EXPECT_GT(compared, 1000U);
 }
 
 TEST(Patterns, MatchAsLeakSanitizersDo) {

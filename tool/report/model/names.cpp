@@ -182,6 +182,17 @@ StringRef readable(StringRef name) {
   return remember(memo, name, simplify);
 }
 
+StringRef variableName(StringRef name, bool isLocal) {
+  if (name.starts_with("_Z"))
+    return readable(demangled(name));
+  if (name.empty() || !isNameCharacter(name.front()) || name.contains(".tmp"))
+    return name;
+  // Clang names an inlined local `line.i`, and a static one in C `function.line`; GCC says
+  // `line.0`.
+  const auto [first, rest] = name.split('.');
+  return isLocal || rest.empty() || llvm::isDigit(rest.front()) ? first : rest.split('.').first;
+}
+
 StringRef qualifiedName(StringRef function) {
   static Memo memo;
   return remember(memo, function,

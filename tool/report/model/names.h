@@ -13,6 +13,10 @@ llvm::StringRef demangled(llvm::StringRef symbol);
 /// no compiler's clone suffix.
 llvm::StringRef readable(llvm::StringRef name);
 
+/// The name of a local or a global in the source, from the compiler's. A stand-in for what has no
+/// name, such as `ref.tmp`, `.str` or `<unknown>`, stays as it is.
+llvm::StringRef variableName(llvm::StringRef name, bool isLocal);
+
 /// A function's qualified name, without return type and parameters.
 llvm::StringRef qualifiedName(llvm::StringRef function);
 

@@ -300,7 +300,7 @@ void Symbolizer::describeVariables(const FindingRecord &record, const Records &r
     std::tie(finding.holderSymbol, facts.holderOffset) =
         modules->variableAt(module, *facts.holderOffset);
   }
-  facts.variable = readable(demangled(facts.variable));
+  facts.variable = variableName(facts.variable, facts.region == Region::Stack);
 
   std::optional<Event> &declared = finding.events[Declared];
   Frame frame = declared && !declared->stack.empty() ? declared->stack.back() : Frame();

@@ -1,0 +1,53 @@
+#include "tool/report/symbols/wrappers.h"
+
+#include <gtest/gtest.h>
+
+namespace heapwarden::report {
+namespace {
+
+struct Case {
+  const char *callee, *source;
+};
+
+bool isWrapper(Case each) { return returnsBlock(SourceFile(each.source, {}), 1, each.callee); }
+
+TEST(Wrappers, ReturnTheirBlock) {
+  for (Case each : std::initializer_list<Case>{
+           {"malloc", "void *f(size_t n) { return malloc(n); }"},
+           {"malloc", "static char *f(int n) { return (char *)hooks->allocate(n); }"},
+           {"malloc", "void *f(int n) { return (*hook)(n); }"},
+           {"malloc", "void *f(int n) { void *p; if (!(p = malloc(n))) return 0; return p; }"},
+           {"malloc",
+            "void *f(int n) { void *p = malloc(n + 8);\n*(int *)p = n; return (char *)p + 8; }"},
+           {"calloc",
+            "T *f(void) { T *t = calloc(1, 9);\nif (!init(t)) { free(t); return 0; } return t; }"},
+           {"new", "struct W { static W *create() { return new W; } };"},
+           {"new", "std::unique_ptr<W> f() { return std::unique_ptr<W>(new W(1)); }"},
+           {"make_shared", "auto f() { auto w = std::make_shared<W>();\nw->a = 1; return w; }"}})
+    EXPECT_TRUE(isWrapper(each)) << each.source;
+}
+
+TEST(Wrappers, NeitherKeepNorLoseIt) {
+  for (Case each : std::initializer_list<Case>{
+           {"malloc", "void f(void) { char *p = malloc(1); use(p); }"},
+           {"malloc", "T *f(T *t) { t->name = malloc(1); return t; }"},
+           {"malloc", "T *f(void) { global = malloc(1); return global; }"},
+           {"malloc", "T *f(void) { static T *t; if (!t) t = malloc(1); return t; }"},
+           {"malloc", "T *f(void) { T *t = malloc(1);\nlist = t; return t; }"},
+           {"malloc", "T *f(void) { T *t = malloc(1);\nif (parse(t) < 0) return 0; return t; }"},
+           {"malloc", "T *f(void) { T *t; for (;;) { t = malloc(1);\n} return t; }"},
+           {"malloc", "T *f(void) { return adopt(malloc(1)); }"},
+           {"asprintf", "int f(char **s) { return asprintf(s, \"x\"); }"},
+           {"malloc", "} return malloc( {"},
+           {"malloc", ""}})
+    EXPECT_FALSE(isWrapper(each)) << each.source;
+}
+
+TEST(Wrappers, OfAReleaseTakeAnyBlock) {
+  EXPECT_TRUE(passesBlock(SourceFile("void f(void *p) { if (p) hooks.release(p); }", {}), 1));
+  EXPECT_FALSE(passesBlock(SourceFile("void f(List *l) { free(l); }", {}), 1));
+  EXPECT_FALSE(passesBlock(SourceFile("void f(void *p) { free(cache); }", {}), 1));
+}
+
+} // namespace
+} // namespace heapwarden::report
