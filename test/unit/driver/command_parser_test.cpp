@@ -87,7 +87,7 @@ TEST(CommandParser, SplitsByOutput) {
 TEST(CommandParser, KeepsEveryWordInOrder) {
   const Words pool = wordsOf("-c -o -x c a.c b.o -Xclang -include -MF -MD -l -Wl,x --param -I - "
                              "-specs -fsanitize=address -unknown");
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): every run must be the same.
   for (int round = 0; round < 500; ++round) {
     Words words(random() % 10);
     for (std::string &word : words)
