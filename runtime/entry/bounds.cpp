@@ -1,8 +1,8 @@
 // The checks of --bounds. access_abi.h describes the arguments.
 #include "runtime/check/access.h"
 #include "runtime/include/heapwarden/access_abi.h"
-
-#include <cerrno>
+#include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/lock.h"
 
 using namespace heapwarden;
 
@@ -49,24 +49,45 @@ long indexOfSink(const Subscript &subscript) {
          1;
 }
 
+/// Whether the compiler's own check will stop the access, and blame the right object. It knows
+/// more: which member is accessed, or which variable is near.
+bool meetsOwnPoison(const Subscript &subscript, const Block &block) {
+  constexpr size_t farthest = 4 * kibibyte;
+  const Range element = subscript.element();
+  if (!hasShadow || element.begin - subscript.base + farthest > 2 * farthest)
+    return false;
+  return std::ranges::all_of(std::array{element.begin, element.end - 1}, [&](Address byte) {
+    return !isUnpoisoned(byte, 1) && blockAt(byte).slot == block.slot;
+  });
+}
+
+void reportFault(const Subscript &subscript, const Block &block, Caller caller) {
+  const ErrnoKeeper keeper;
+  const Range element = subscript.element();
+  const BadAccess bad{
+      {element.begin, subscript.has(__heapwarden_use_part) ? element.begin : element.end},
+      subscript.has(__heapwarden_use_write) ? Access::Write : Access::Read,
+      SeenBy::Bounds};
+  if (subscript.count == HEAPWARDEN_UNCOUNTED || (block && !block.record.inUse()))
+    return reportAccess(block, bad, caller.frame());
+  Finding finding = findingAbout(subscript.index < 0 ? Kind::Underrun : Kind::Overrun, block,
+                                 block ? block.user : 0, bad, accessEvent(bad, caller.frame()));
+  finding.add(Field::Index, subscript.index);
+  finding.add(Field::IndexLimit, subscript.count);
+  report(finding);
+}
+
 [[gnu::cold, gnu::noinline]] long judgeFault(const Subscript &subscript, Caller caller) {
   const Block block = blockAt(subscript.base);
-  const Range element = subscript.element();
-  const bool isWhole = !subscript.has(__heapwarden_use_part);
-  const int error = errno;
-  reportAccess(block,
-               {{element.begin, isWhole ? element.end : element.begin},
-                subscript.has(__heapwarden_use_write) ? Access::Write : Access::Read,
-                SeenBy::Bounds},
-               caller.frame());
-  errno = error;
-  return holds(block, subscript.base) && !touches(block, element) ? indexOfSink(subscript)
-                                                                  : subscript.index;
+  // A signal handler may have interrupted the runtime.
+  if (holdsLock() || meetsOwnPoison(subscript, block))
+    return subscript.index;
+  reportFault(subscript, block, caller);
+  const bool staysInBlock = holds(block, subscript.base) && touches(block, subscript.element());
+  return staysInBlock ? subscript.index : indexOfSink(subscript);
 }
 
 } // namespace
-
-unsigned long __heapwarden_replaceable = ~0ul;
 
 unsigned long __heapwarden_room(const volatile void *base) {
   const Block block = blockAt(addressOf(base));

@@ -1,16 +1,20 @@
 // RUN: heapwarden --strict --bounds gcc -w -O2 %s -o %t.gcc
-// RUN: env HEAPWARDEN_OPTIONS=guard_pages=0 %status 23 heapwarden run -- %t.gcc 2>&1 | FileCheck %s
+// RUN: %status 23 heapwarden run -- %t.gcc 2>&1 | FileCheck %s
 // RUN: heapwarden --strict --bounds clang -w -O2 %s -o %t.clang
-// RUN: env HEAPWARDEN_OPTIONS=guard_pages=0 %status 23 heapwarden run -- %t.clang 2>&1 | FileCheck %s
+// RUN: %status 23 heapwarden run -- %t.clang 2>&1 | FileCheck %s
 // RUN: heapwarden --strict --bounds gcc -w %s -o %t.plain
-// RUN: %status 23 heapwarden run -- %t.plain 2>&1 | FileCheck %s
+// RUN: %status 23 heapwarden run -- %t.plain 2>&1 | FileCheck %s --implicit-check-not='note: also'
 #include <stdlib.h>
 
 struct Node {
   struct Node *next;
   int value;
-  unsigned flag : 1;
-  int tail[];
+  int tail[1];
+};
+
+struct Account {
+  char name[8];
+  long balance;
 };
 
 void *volatile kept[64];
@@ -19,70 +23,62 @@ volatile long sink;
 volatile int ten = 10;
 #define KEEP(pointer) (kept[keptCount++] = (pointer))
 
-static void subscripts(void) {
-  int *a = calloc(10, sizeof *a), *b = calloc(10, sizeof *b), *c = calloc(10, sizeof *c);
-  KEEP(a), KEEP(b), KEEP(c);
-  for (int i = 0; i <= ten; i++)
-    a[i] = i;
-  // CHECK-DAG: :[[@LINE-1]]: error: write of 4 bytes to element 10 of int[10]{{.*}}[overrun]
-  volatile long distance = c - b;
-  b[distance] = 7;
+static void intoOtherBlocks(void) {
+  int *a = KEEP(calloc(10, sizeof *a));
+  int *b = KEEP(calloc(10, sizeof *b));
+  int *c = KEEP(calloc(10, sizeof *c));
+  volatile long distance = c - a;
+  a[distance] = 7;
   // CHECK-DAG: :[[@LINE-1]]: error: write of 4 bytes{{.*}}run]
   if (c[0] == 7)
     abort();
-  sink = *(c + ten - 11);
-  // CHECK-DAG: :[[@LINE-1]]: error: read of 4 bytes{{.*}}[underrun]
-  short (*grid)[3] = KEEP(calloc(2, sizeof *grid));
-  sink = grid[ten][1];
-  // CHECK-DAG: :[[@LINE-1]]: error: read of 2 bytes{{.*}}[overrun]
-  for (char *p = KEEP(calloc(10, 1)), *end = p + ten; p <= end; p++)
-    sink += *p;
-  // CHECK-DAG: :[[@LINE-1]]: error: read of 1 byte{{.*}}[overrun]
-  unsigned *words = KEEP(calloc(6, 1));
-  sink = words[1] & 0xffff;
-  sink = words[1] & 0x1ffff;
-  // CHECK-DAG: :[[@LINE-1]]: error: read of 3 bytes{{.*}}[overrun]
+  distance = c - b;
+  sink = *(b + distance);
+  // CHECK-DAG: :[[@LINE-1]]: error: read of 4 bytes{{.*}}run]
+  struct Node *nodes = KEEP(calloc(2, sizeof *nodes));
+  sink = nodes[ten * 100].value;
+  // CHECK-DAG: :[[@LINE-1]]: error: read {{.*}}[overrun]
 }
 
-static void members(void) {
-  struct Node *small = KEEP(malloc(12));
-  small->value = 1;
-  small->flag = 1;
-  // CHECK-DAG: :[[@LINE-1]]: error: write of 1 byte{{.*}}[overrun]
+// The compiler's checks see these, and nothing is said twice.
+static void intoGuards(void) {
+  int *numbers = calloc(10, sizeof *numbers);
+  KEEP(numbers);
+  numbers[ten] = 1;
+  // CHECK-DAG: :[[@LINE-1]]: error: write of 4 bytes to element 10 of int[10]{{.*}}[overrun]
   struct Node *flexible = KEEP(malloc(sizeof *flexible + sizeof(int)));
-  flexible->tail[0] = 1;
   flexible->tail[ten - 9] = 1;
+  flexible->tail[ten - 8] = 1;
   // CHECK-DAG: :[[@LINE-1]]: error: write of 4 bytes{{.*}}[overrun]
 }
 
-static void releasesInLoops(void) {
-  struct Node head = {calloc(1, sizeof head)};
-  free(head.next);
-  struct Node *node = &head;
-  for (int i = 0; i < ten - 8; i++, node = head.next)
-    sink += node->value;
-  // CHECK-DAG: :[[@LINE-1]]: error: read of 4 bytes{{.*}}[use-after-free]
-  int *p = calloc(10, sizeof *p);
-  for (int i = 0; i < ten; i++) {
-    sink += p[i];
-    // CHECK-DAG: :[[@LINE-1]]: error: read of 4 bytes{{.*}}[use-after-free]
-    if (i == 5)
-      free(p);
-  }
-  char *shrinking = calloc(40, 1);
-  for (int i = 0; i < ten - 8; i++) {
-    sink += shrinking[39];
-    // CHECK-DAG: :[[@LINE-1]]: error: read of 1 byte{{.*}}[overrun]
-    KEEP(shrinking = realloc(shrinking, 39));
-  }
+struct Account global;
+
+static void intoOtherMembers(void) {
+  struct Account *account = KEEP(calloc(1, sizeof *account)), local = {"", ten};
+  account->name[ten - 3] = 1;
+  account->name[ten - 2] = 1;
+  // CHECK-DAG: :[[@LINE-1]]: error: write of 1 byte {{.*}}index 8 {{.*}}8 elements{{.*}}[overrun]
+  sink = local.name[ten];
+  // CHECK-DAG: :[[@LINE-1]]: error: read of 1 byte {{.*}}index 10 {{.*}}8 elements{{.*}}[overrun]
+  global.name[ten] = 1;
+  // CHECK-DAG: :[[@LINE-1]]: error: write of 1 byte {{.*}}index 10 {{.*}}8 elements{{.*}}[overrun]
 }
 
-__attribute__((no_sanitize("address"))) static int optsOut(char *p) { return p[ten]; }
+__attribute__((no_sanitize("address"))) static int optsOut(char *p, char *q) { return p[q - p]; }
+
+static void correct(void) {
+  sink = optsOut(KEEP(calloc(10, 1)), KEEP(calloc(10, 1)));
+  int *fromOne = (int *)KEEP(calloc(10, sizeof(int))) - 1;
+  sink = fromOne[ten];
+  struct Node *shortLast = KEEP(calloc(1, sizeof *shortLast + 12));
+  sink = shortLast[ten - 9].value + (&shortLast[ten] - shortLast);
+}
 
 int main(void) {
-  subscripts();
-  members();
-  releasesInLoops();
-  sink = optsOut(KEEP(malloc(10)));
-  // CHECK: 11 findings
+  intoOtherBlocks();
+  intoGuards();
+  intoOtherMembers();
+  correct();
+  // CHECK: 8 findings
 }

@@ -1,7 +1,7 @@
 // RUN: heapwarden --strict --bounds g++ -std=c++20 -w -O2 %s -o %t.gcc
-// RUN: env HEAPWARDEN_OPTIONS=guard_pages=0 %status 23 heapwarden run -- %t.gcc 2>&1 | FileCheck %s
+// RUN: %status 23 heapwarden run -- %t.gcc 2>&1 | FileCheck %s
 // RUN: heapwarden --strict --bounds clang++ -std=c++20 -stdlib=libc++ -w %s -o %t.clang
-// RUN: env HEAPWARDEN_OPTIONS=guard_pages=0 %status 23 heapwarden run -- %t.clang 2>&1 | FileCheck %s
+// RUN: %status 23 heapwarden run -- %t.clang 2>&1 | FileCheck %s
 #include <memory>
 #include <span>
 #include <string>
@@ -10,66 +10,78 @@
 volatile long sink;
 volatile int ten = 10;
 
-struct Task {
-  void finish() {
-    delete this;
-    status = 1;
-    // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: write of 4 bytes{{.*}}[use-after-free]
-  }
-  int status = 0;
-};
+template <class T> std::vector<T> withSpareRoom() {
+  std::vector<T> items(10);
+  items.reserve(20);
+  return items;
+}
 
 template <class T> struct Array {
   ~Array() { delete[] items; }
-  T &operator[](int i) { return items[i]; }
+  T &operator[](long i) { return items[i]; }
+  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: {{.*}}[overrun]
   void set(int i) { cells[i] = T(); }
-  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: write of 2 bytes{{.*}}[overrun]
+  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: write of 2 bytes {{.*}}index 10 {{.*}}10 elements{{.*}}[overrun]
   T *items = new T[10];
-  std::vector<T> cells = std::vector<T>(10);
+  std::vector<T> cells = withSpareRoom<T>();
 };
 
-template <class Iterator> void clear(Iterator first, Iterator last) {
-  for (; first <= last; ++first)
-    *first = 0;
-  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: write of 8 bytes{{.*}}[overrun]
-}
+template <class Range> void clear(Range &range, long i) { range[i] = 0; }
+// CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: write of 8 bytes {{.*}}index 10 {{.*}}[overrun]
+// CHECK-DAG: bounds.cpp:[[@LINE-2]]: error: write of 1 byte{{.*}}[overrun]
 
-static void containers() {
-  std::vector<int> numbers(10), viewed(10);
-  sink = numbers[ten * 30];
-  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: read of 4 bytes{{.*}}[overrun]
-  std::span<int>{viewed}[ten] = 1;
-  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: write of 4 bytes{{.*}}[overrun]
-  std::string text(40, 'x');
-  sink = text[ten * 10];
-  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: read of 1 byte{{.*}}[overrun]
+// It counts from 1, and is no vector although it derives from one.
+struct FromOne : std::vector<int> {
+  using vector::vector;
+  int &operator[](long i) { return at(i - 1); }
+};
+
+static void faults() {
+  auto numbers = withSpareRoom<int>();
+  std::vector<int> viewed(10);
+  sink = numbers[ten];
+  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: read of 4 bytes {{.*}}index 10 {{.*}}[overrun]
+  const std::span<int> view(viewed.data(), 5);
+  view[ten - 5] = 1;
+  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: write of 4 bytes {{.*}}index 5 {{.*}}[overrun]
+  std::string text = "short";
+  sink = text[ten - 4];
+  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: read of 1 byte {{.*}}index 6 {{.*}}[overrun]
   auto owned = std::make_unique<long[]>(10);
-  owned[ten - 11] += 1;
+  owned[-100 * ten] += 1;
   // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: write of 8 bytes{{.*}}[underrun]
+  Array<short> array;
+  array[ten * 1000] = 1;
+  array.set(ten);
+  auto values = withSpareRoom<double>();
+  clear(values, ten);
+  char *bytes = new char[10];
+  clear(bytes, ten * 1000);
+  delete[] bytes;
 }
 
-static void references() {
-  std::vector<std::pair<int, int>> pairs(1);
-  auto &first = pairs[0];
-  pairs.resize(100);
-  sink = first.second;
-  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: read of 4 bytes{{.*}}[use-after-free]
-  const auto stale = pairs.begin();
-  pairs.resize(1000);
-  sink = stale->first;
-  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: read of 4 bytes{{.*}}[use-after-free]
+static int grow(std::vector<int> &numbers) {
+  numbers.resize(100);
+  return 99;
+}
+
+static void correct() {
+  std::vector<int> numbers(10), empty;
+  empty.reserve(1);
+  sink = &numbers[ten] - &numbers[0] + (&empty[0] != nullptr);
+  numbers[grow(numbers)] = 1;
+  std::string text = "short";
+  sink = text[ten - 5];
+  Array<short> array;
+  sink = &array[ten] - &array[0];
+  FromOne fromOne(10);
+  clear(fromOne, ten);
+  std::vector<bool> bits(11);
+  clear(bits, ten);
 }
 
 int main() {
-  containers();
-  references();
-  (new Task)->finish();
-  Array<short> array;
-  sink = &array[ten] - &array[0];
-  array[ten] = 1;
-  // CHECK-DAG: bounds.cpp:[[@LINE-1]]: error: write of 2 bytes to element 10{{.*}}[overrun]
-  array.set(ten);
-  std::vector<double> values(10);
-  clear(values.data(), values.data() + ten);
-  // CHECK: 10 findings
+  correct();
+  faults();
+  // CHECK: 8 findings
 }

@@ -7,6 +7,8 @@
 #include "runtime/heap/shadow.h"
 #include "runtime/platform/x86_64/scrub.h"
 
+unsigned long __heapwarden_replaceable = 0;
+
 namespace heapwarden {
 namespace {
 
@@ -66,6 +68,16 @@ void notePlacement(const Block &block, Address pointer, const Action &action) {
     distrustType(block);
 }
 
+/// A delete is accused of the wrong type, where the sizes are equal, only if the object that it
+/// replaced had a destructor and perhaps a base class.
+void noteReplaceable(const Action &action) {
+  const std::atomic_ref replaceable(__heapwarden_replaceable);
+  const unsigned long bit = HEAPWARDEN_SIZE_BIT(action.typeSize());
+  if (action.has(__heapwarden_has_destructor) && !action.has(__heapwarden_has_no_base) &&
+      !(replaceable.load(std::memory_order_relaxed) & bit))
+    replaceable |= bit;
+}
+
 [[gnu::noinline]] void tie(Address pointer, const Action &action, Caller caller) {
   const Block block = blockAt(pointer);
   if (action.form() == __heapwarden_form_placement_new)
@@ -80,6 +92,7 @@ void notePlacement(const Block &block, Address pointer, const Action &action) {
       refine(block, action);
     return;
   }
+  noteReplaceable(action);
   const bool isFreeToClaim = origin && !block.holdsPool() &&
                              (!origin->isNewExpression() || block.state() != State::Live ||
                               (origin->family == family && origin->action.type == action.type));

@@ -13,6 +13,7 @@ public:
   Walker(const Unit &unit, ASTContext &context, ArrayRef<Finder *> finders)
       : unit(unit), locator(unit.tokens, context.getSourceManager()), finders(finders) {}
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): it is how the visitor is extended.
   bool TraverseDecl(Decl *declaration) {
     const auto range = declaration ? locator.range(declaration->getSourceRange()) : std::nullopt;
     if (!declaration || (range && !unit.needsParse(*range)))
@@ -36,7 +37,7 @@ public:
     return true;
   }
 
-  // NOLINTBEGIN(readability-identifier-naming): Clang calls these around each statement.
+  // Clang calls these two around each statement.
   bool dataTraverseStmtPre(Stmt *statement) {
     for (Finder *finder : finders)
       finder->visit(*statement, {function, parents});
@@ -48,7 +49,7 @@ public:
     parents.pop_back();
     return true;
   }
-  // NOLINTEND(readability-identifier-naming)
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
   const Unit &unit;
