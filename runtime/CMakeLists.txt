@@ -1,7 +1,10 @@
 # docs/architecture.md has the layers, and the one direction in which includes may point.
 # A source named *_shared.cpp or *_static.cpp belongs to that kind of link alone.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/runtime/calls/[^/]*$")
+file(GLOB calls_sources CONFIGURE_DEPENDS calls/*.cpp)
+list(REMOVE_ITEM core_sources ${calls_sources})
+list(FILTER calls_sources EXCLUDE REGEX "/exports_[a-z]+\\.cpp$")
+include(calls/exports.cmake)
 set(shared_sources ${core_sources})
 set(static_sources ${core_sources})
 set(only_shared "(_shared|/entry/loader)\\.cpp$")
@@ -28,6 +31,11 @@ endfunction()
 add_runtime_objects(heapwarden-core ${core_sources})
 add_runtime_objects(heapwarden-core-shared ${shared_sources})
 add_runtime_objects(heapwarden-core-static ${static_sources})
+add_runtime_objects(heapwarden-calls ${calls_sources})
+foreach(kind shared static)
+  add_runtime_objects(heapwarden-calls-${kind} calls/exports_${kind}.cpp)
+  target_include_directories(heapwarden-calls-${kind} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
 # The nothrow operators catch what a new_handler throws.
 set_source_files_properties(entry/operators.cpp PROPERTIES COMPILE_OPTIONS -fexceptions)
 # This file needs the public names, and the loops of its memmove must not become calls of memmove.
@@ -37,20 +45,27 @@ set_source_files_properties(platform/glibc/own_calls_static.cpp PROPERTIES
 # Linked as C, with nothing left undefined, so that no C++ library comes with it.
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 
-# Makes libheapwarden.so and libheapwarden.a in a folder of the build tree.
+# Makes libheapwarden.so and libheapwarden.a from these parts, in a folder of the build tree.
 function(add_runtime target folder)
-  add_library(${target} SHARED $<TARGET_OBJECTS:heapwarden-core> $<TARGET_OBJECTS:heapwarden-core-shared>)
-  add_library(${target}-static STATIC $<TARGET_OBJECTS:heapwarden-core>
-                                      $<TARGET_OBJECTS:heapwarden-core-static>)
+  add_library(${target} SHARED)
+  add_library(${target}-static STATIC)
+  foreach(part IN LISTS ARGN)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${part}> $<TARGET_OBJECTS:${part}-shared>)
+    target_sources(${target}-static PRIVATE $<TARGET_OBJECTS:${part}> $<TARGET_OBJECTS:${part}-static>)
+  endforeach()
   set_target_properties(${target} ${target}-static PROPERTIES OUTPUT_NAME heapwarden LINKER_LANGUAGE C
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
   target_link_options(${target} PRIVATE
                       "LINKER:-z,defs,-z,now,-z,nodelete,-z,initfirst,--as-needed" -static-libgcc)
+  # The light runtime has the versions too, since gold makes a program ask for them.
+  set(versions ${CMAKE_CURRENT_BINARY_DIR}/versions.map)
+  target_link_options(${target} PRIVATE "SHELL:-Xlinker \"--version-script=${versions}\"")
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${versions})
 endfunction()
 
-add_runtime(heapwarden-runtime lib)
-add_runtime(heapwarden-runtime-light lib/heapwarden/light)
+add_runtime(heapwarden-runtime lib heapwarden-calls heapwarden-core)
+add_runtime(heapwarden-runtime-light lib/heapwarden/light heapwarden-core)
 
 foreach(header gtest_listener.h heapwarden.h hook_abi.h)
   configure_file(include/heapwarden/${header} ${PROJECT_BINARY_DIR}/include/heapwarden/${header}

@@ -1,6 +1,7 @@
 #include "tool/driver/plan/runtime_link.h"
 
 #include "tool/driver/process/process.h"
+#include "tool/support/files.h"
 #include "tool/support/installation.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -47,6 +48,20 @@ bool linksCxxLibraryStatically(const Compiler &compiler, const CompilerCommand &
   });
 }
 
+/// Leads a static link's library calls through the runtime's checks.
+Words libraryCallOptions() {
+  // The checks pull in parts of glibc that may define what the program defines too. As in a shared
+  // link, the program's definition is then to win.
+  Words options{"--allow-multiple-definition"};
+  // Without the list, the linker names the symbols that it misses.
+  const std::string names =
+      llvm::expectedToOptional(readText(installedPath("lib/heapwarden/wrapped.txt"), mebibyte))
+          .value_or("");
+  for (const StringRef name : llvm::split(StringRef(names).trim(), '\n'))
+    options.push_back("--wrap=" + name.str());
+  return options;
+}
+
 Words libraryOptions(const Compiler &compiler, const CompilerCommand &command, Mode mode) {
   const std::string library = installedPath(
       mode == Mode::Light ? "lib/heapwarden/light/libheapwarden" : "lib/libheapwarden");
@@ -58,6 +73,8 @@ Words libraryOptions(const Compiler &compiler, const CompilerCommand &command, M
     append(options,
            {"--eh-frame-hdr", "--push-state", "--whole-archive", library + ".a", "--pop-state"});
     append(options, {"--wrap=_Fork", "--wrap=syscall"});
+    if (mode != Mode::Light)
+      append(options, libraryCallOptions());
     return options;
   }
   if (!makesSharedLibrary(command))

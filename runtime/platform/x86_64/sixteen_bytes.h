@@ -1,0 +1,28 @@
+// Looking at the next 16 bytes of a string at once.
+#pragma once
+
+#include "runtime/platform/address_space.h"
+
+#include <emmintrin.h>
+
+namespace heapwarden {
+
+/// Whether reading them may touch a page that the string does not reach.
+inline bool sixteenCrossPage(Address start) {
+  return static_cast<uint32_t>(start) % pageSize > pageSize - 16;
+}
+
+inline __m128i sixteenAt(Address start) { return _mm_loadu_si128(pointerTo<__m128i>(start)); }
+
+/// A bit for each byte that is zero, the first byte's lowest.
+inline unsigned zerosIn(__m128i bytes) {
+  return _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128()));
+}
+
+/// A bit for each place where the strings differ or end.
+inline unsigned stopsOfComparison(Address left, Address right) {
+  const __m128i bytes = sixteenAt(left);
+  return zerosIn(_mm_min_epu8(bytes, _mm_cmpeq_epi8(bytes, sixteenAt(right))));
+}
+
+} // namespace heapwarden
