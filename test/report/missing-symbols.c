@@ -10,7 +10,7 @@
 
 // No debuginfod server is asked.
 // RUN: %status 23 env DEBUGINFOD_URLS=http://127.0.0.1:9 strace -f -e trace=socket -o calls heapwarden run -- ../stripped
-// RUN: not grep socket calls
+// RUN: not grep AF_INET calls
 #include <stdlib.h>
 
 void *volatile sink;

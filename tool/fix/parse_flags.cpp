@@ -31,10 +31,13 @@ std::optional<CompileCommand> recordedCommand(StringRef path, StringRef module) 
     auto [entry, isNew] = databases.try_emplace(folder);
     if (std::string error; isNew && !folder.empty())
       entry->second = CompilationDatabase::loadFromDirectory(folder, error);
-    if (entry->second)
-      if (std::vector<CompileCommand> found = entry->second->getCompileCommands(path);
-          !found.empty())
-        return std::move(found.front());
+    if (!entry->second)
+      continue;
+    // For a file that it lacks, the database offers another's command. That suits only a header.
+    for (CompileCommand &command : entry->second->getCompileCommands(path))
+      if (command.Heuristic.empty() ||
+          !llvm::sys::path::extension(path).starts_with_insensitive(".c"))
+        return std::move(command);
   }
   return std::nullopt;
 }
@@ -98,10 +101,9 @@ Flags parseFlagsFor(StringRef path, StringRef module) {
     std::erase_if(flags, [inC = isC(path)](StringRef flag) {
       return flag.starts_with("-std=") && flag.contains("++") == inC;
     });
-  } else {
-    addNearbyFolders(path, flags);
-    addNearbyFolders(module, flags);
   }
+  addNearbyFolders(path, flags);
+  addNearbyFolders(module, flags);
   return flags;
 }
 

@@ -25,4 +25,4 @@ assert seen["atFirst"] == ["mismatched-dealloc", "overrun", "leak", "leak", "dou
 assert seen["unticked"] == ["mismatched-dealloc", "overrun", "double-free"], seen
 assert seen["searched"] == ["mismatched-dealloc"] and seen["outside"] == 0, seen
 assert seen["sites"] == [342, 48, 48, 38, 32] and seen["followed"] == ["mismatched-dealloc", "leak"], seen
-assert seen["source"] == "  delete items;" and "^^" in seen["drawing"], seen
+assert seen["source"] == "  delete items;" and "guard bytes" in seen["drawing"], seen

@@ -18,7 +18,7 @@ namespace {
 
 /// Beyond the first, how many lines and how many call paths of one cause are shown.
 constexpr size_t maxOtherLines = 10, maxOtherCallers = 2;
-constexpr size_t maxCrashes = 10, maxTests = 20, maxPlacesOfTest = 5;
+constexpr size_t maxOwned = 20, maxCrashes = 10, maxTests = 20, maxPlacesOfTest = 5;
 constexpr size_t maxCommands = 3;
 constexpr size_t maxNameLength = 100;
 constexpr llvm::StringLiteral bold = "1", red = "1;31", green = "1;32", cyan = "1;36", faint = "2";
@@ -126,14 +126,8 @@ bool TextPrinter::printSource(const Event &event, StringRef advice) {
   return true;
 }
 
-void TextPrinter::printStack(const Event &event, bool withPlace) {
+void TextPrinter::printFunction(const Event &event) {
   const Frame *place = event.place();
-  // Without a user's frame, the libraries' are all there is to go by.
-  const auto isShown = [&](const Frame &frame) { return frame.origin <= place->origin; };
-  const auto print = [&](StringRef lead, const Frame &frame, StringRef suffix) {
-    line() << "    " << lead << printable(nameOf(frame)) << " ("
-           << printable(locationOf(frame, folder)) << ")" << suffix << '\n';
-  };
   const ArrayRef<Frame> inner(event.stack.data(), place);
   std::string through;
   if (const Frame *site = event.site(); site != place)
@@ -142,10 +136,21 @@ void TextPrinter::printStack(const Event &event, bool withPlace) {
           ", through " + shortName(wrapper.function) + " (" + locationOf(wrapper, folder) + ")";
   else if (!inner.empty() && stem(inner.back().function).ltrim('_') != event.form)
     through = ", through " + foldedFrames(inner);
-  if (withPlace && (!place->function.empty() || !inner.empty()))
+  if (!place->function.empty() || !inner.empty())
     line() << "    in " << printable(nameOf(*place))
            << (through.empty() ? "" : styled(faint, through)) << '\n';
-  for (ArrayRef<Frame> rest = ArrayRef(event.stack).drop_front(inner.size() + 1); !rest.empty();) {
+}
+
+void TextPrinter::printCallers(const Event &event) {
+  const Frame *place = event.place();
+  // Without a user's frame, the libraries' are all there is to go by.
+  const auto isShown = [&](const Frame &frame) { return frame.origin <= place->origin; };
+  const auto print = [&](StringRef lead, const Frame &frame, StringRef suffix) {
+    line() << "    " << lead << printable(nameOf(frame)) << " ("
+           << printable(locationOf(frame, folder)) << ")" << suffix << '\n';
+  };
+  for (ArrayRef<Frame> rest = ArrayRef(event.stack).drop_front(place - event.stack.data() + 1);
+       !rest.empty();) {
     const Frame &frame = rest.front();
     const ArrayRef<Frame> run = rest.take_while([&](const Frame &other) {
       return isShown(frame) ? locationKey(other) == locationKey(frame) : !isShown(other);
@@ -164,7 +169,8 @@ void TextPrinter::printOtherLine(const Finding &path) {
   printHeading(path.place(), "note", "also " + path.message);
   if (const Event *event = path.mainEvent()) {
     printSource(*event, "");
-    printStack(*event, /*withPlace=*/true);
+    printFunction(*event);
+    printCallers(*event);
   }
 }
 
@@ -173,7 +179,7 @@ void TextPrinter::printOtherCallers(const Finding &path, const Finding &first) {
     if (!std::ranges::equal(each.event->stack, first.event(each.role).stack, {}, locationKey,
                             locationKey)) {
       printHeading(each.event->place(), "note", "also " + each.label + ", on this path");
-      printStack(*each.event, /*withPlace=*/false);
+      printCallers(*each.event);
     }
 }
 
@@ -200,10 +206,14 @@ void TextPrinter::printFinding(const Group &group) {
                finding.message + " [" + nameOf(finding.kind).str() + "]");
   const std::vector<LabelledEvent> events = eventsOf(finding);
   std::string advice = adviceOf(finding);
+  // A leak under its owner goes away with it, so the way to it matters little.
+  const bool isBrief = group.isOwned && finding.countsBlocks();
   for (const LabelledEvent &each : ArrayRef(events).take_front()) {
     if (printSource(*each.event, advice))
       advice.clear();
-    printStack(*each.event, /*withPlace=*/true);
+    printFunction(*each.event);
+    if (!isBrief)
+      printCallers(*each.event);
   }
   if (!advice.empty())
     printHeading(nullptr, "note", advice);
@@ -212,9 +222,11 @@ void TextPrinter::printFinding(const Group &group) {
   for (const LabelledEvent &each : ArrayRef(events).drop_front(!events.empty())) {
     printHeading(each.event->place(), "note", each.label);
     printSource(*each.event, "");
-    printStack(*each.event, /*withPlace=*/true);
+    printFunction(*each.event);
+    printCallers(*each.event);
   }
-  printOtherPaths(group);
+  if (!isBrief)
+    printOtherPaths(group);
   for (StringRef row : finding.drawing)
     line() << "    " << printable(row) << '\n';
 }
@@ -226,8 +238,11 @@ void TextPrinter::printGroup(const Group &group, bool withCommands) {
                  "seen in " + llvm::join(commands.take_front(maxCommands), "; ") +
                      (commands.size() > maxCommands ? "; and other commands" : ""));
   indent = 2;
-  for (const Group &owned : group.owned)
+  for (const Group &owned : ArrayRef(group.owned).take_front(maxOwned))
     printFinding(owned);
+  if (group.owned.size() > maxOwned)
+    printHeading(nullptr, "note",
+                 "--html shows " + counted(group.owned.size() - maxOwned, "more consequence"));
   indent = 0;
   out << '\n';
 }
@@ -256,7 +271,8 @@ void TextPrinter::printCrash(const Crash &crash) {
   } else {
     printHeading(crash.event.place(), "note", messageOf(crash));
     printSource(crash.event, "");
-    printStack(crash.event, /*withPlace=*/true);
+    printFunction(crash.event);
+    printCallers(crash.event);
   }
   if (!crash.command.empty())
     printHeading(

@@ -30,7 +30,8 @@ private:
   void printHeading(const Frame *place, llvm::StringRef severity, llvm::StringRef text);
   /// Returns whether it could mark the call, and so show the advice.
   bool printSource(const Event &event, llvm::StringRef advice);
-  void printStack(const Event &event, bool withPlace);
+  void printFunction(const Event &event);
+  void printCallers(const Event &event);
   void printTests(const std::vector<Group> &groups);
   void printOtherPaths(const Group &group);
   void printOtherLine(const Finding &path);
