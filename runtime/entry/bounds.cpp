@@ -89,13 +89,13 @@ void reportFault(const Subscript &subscript, const Block &block, Caller caller) 
 
 } // namespace
 
-unsigned long __heapwarden_room(const volatile void *base) {
+HEAPWARDEN_HOOK unsigned long __heapwarden_room(const volatile void *base) {
   const Block block = blockAt(addressOf(base));
   return holds(block, addressOf(base)) ? block.user + block.size - addressOf(base) : ~0ul;
 }
 
-long __heapwarden_subscript(long index, const volatile void *base, unsigned long size,
-                            unsigned long count, int use) {
+HEAPWARDEN_HOOK long __heapwarden_subscript(long index, const volatile void *base,
+                                            unsigned long size, unsigned long count, int use) {
   const Subscript subscript{index, addressOf(base), size, count, use};
   if (isSound(subscript, blockAt(subscript.base))) [[likely]]
     return index;

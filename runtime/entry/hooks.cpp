@@ -3,12 +3,12 @@
 
 using namespace heapwarden;
 
-void __heapwarden_made(const volatile void *pointer, const char *site, const char *type,
-                       unsigned long traits) {
+HEAPWARDEN_HOOK void __heapwarden_made(const volatile void *pointer, const char *site,
+                                       const char *type, unsigned long traits) {
   noteMade(addressOf(pointer), {site, type, traits}, thisCaller());
 }
 
-int __heapwarden_releasing(const volatile void *pointer, const char *site, const char *type,
-                           unsigned long traits) {
+HEAPWARDEN_HOOK int __heapwarden_releasing(const volatile void *pointer, const char *site,
+                                           const char *type, unsigned long traits) {
   return noteReleasing(addressOf(pointer), {site, type, traits}, thisCaller());
 }
