@@ -1,5 +1,6 @@
 #include "tool/driver/compile/texts.h"
 
+#include "tool/driver/compile/prefix_maps.h"
 #include "tool/driver/plan/instrumentation.h"
 #include "tool/driver/plan/obstacles.h"
 #include "tool/driver/process/process.h"
@@ -32,6 +33,8 @@ public:
       compileModule();
     else
       rewriteAll();
+    for (std::string &text : texts.checked)
+      mapLineMarkers(command, text);
     return std::move(texts);
   }
 
