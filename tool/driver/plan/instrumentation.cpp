@@ -57,6 +57,8 @@ Words clangTuning(const SanitizerRequest &request) {
 Words sanitizerMacroOptions(const Compiler &compiler, const SanitizerRequest &request,
                             Stage stage) {
   Words words = request.address ? addressOption(compiler, stage) : Words{};
+  if (request.address) // An ignore list belongs in the depfile.
+    append(words, forClangFrontEnd(request.clangTuning));
   if (request.leak && compiler.isClang())
     append(words, forClangFrontEnd({"-fsanitize=leak"}));
   return words;
