@@ -10,6 +10,9 @@
 
 #include <cstdlib>
 
+/// Defined if the program is linked with libFuzzer.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void LLVMFuzzerRunDriver();
+
 namespace heapwarden {
 namespace {
 
@@ -133,7 +136,9 @@ uint32_t report(const Finding &finding) {
       bucketOf(finding) = known.size();
   }
   const bool printsNow = !isUnderGate() && known.size() <= mostPrintedAtOnce;
-  if ((printsNow || options.stopAtFirst) && explainFindingsFrom(id) && options.stopAtFirst)
+  // libFuzzer saves an input only if the process dies of it.
+  const bool stops = options.stopAtFirst || LLVMFuzzerRunDriver != nullptr;
+  if ((printsNow || stops) && explainFindingsFrom(id) && stops)
     abort();
   return id;
 }

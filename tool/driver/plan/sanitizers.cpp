@@ -59,6 +59,18 @@ void keepSideEffectsOnLink(const Compiler &compiler, CompilerCommand &command) {
     command.arguments.push_back({.role = Role::Linker, .words = {"-lm"}});
 }
 
+/// For libFuzzer, Clang names the C++ library ahead of every input, where its operators would take
+/// the place of the runtime's.
+void moveCxxLibraryToEnd(CompilerCommand &command) {
+  if (command.last({"-nostdlib++", "-nostdlib", "-nodefaultlibs", "-static-libstdc++", "-r"}))
+    return;
+  const Argument *choice = command.last({"-stdlib="});
+  const std::string library = choice && choice->value == "libc++" ? "c++" : "stdc++";
+  command.arguments.push_back({.role = Role::Linker, .words = {"-nostdlib++"}});
+  command.arguments.push_back(
+      {.role = Role::LinkerInput, .words = {"-l" + library}, .name = "-l", .value = library});
+}
+
 } // namespace
 
 std::set<std::string> enabledSanitizers(const CompilerCommand &command) {
@@ -93,6 +105,8 @@ SanitizerRequest takeOverSanitizers(const Compiler &compiler, CompilerCommand &c
                  [](const Argument &argument) { return argument.words.empty(); });
   if ((request.address || request.leak) && command.stage == Stage::Link)
     keepSideEffectsOnLink(compiler, command);
+  if (enabled.contains("fuzzer") && command.stage == Stage::Link)
+    moveCxxLibraryToEnd(command);
   return request;
 }
 
