@@ -1,6 +1,6 @@
 // Each root keeps a block, and without the root the block leaks.
 // RUN: heapwarden gcc -w -shared -fPIC -DLIBRARY %s -o %t.so
-// RUN: heapwarden gcc -w -O0 -pthread %s -o %t.0 && heapwarden clang-22 -w -O2 -pthread %s -o %t.2
+// RUN: heapwarden gcc -w -O0 -pthread %s -o %t.0 && heapwarden clang -w -O2 -pthread %s -o %t.2
 // RUN: for program in %t.0 %t.2; do \
 // RUN:   for root in $($program); do \
 // RUN:     echo $root && $program $root keep %t.so && %status 23 $program $root drop %t.so || exit 1; \

@@ -1,5 +1,5 @@
 // Every way to make a block against every way to release it, behind each kind of operator.
-// RUN: heapwarden g++ -w -std=c++17 %s -o %t.gcc && heapwarden clang++-22 -w -O2 -std=c++17 %s -o %t.clang
+// RUN: heapwarden g++ -w -std=c++17 %s -o %t.gcc && heapwarden clang++ -w -O2 -std=c++17 %s -o %t.clang
 // RUN: python3 %S/Inputs/check_forms.py %t.gcc && python3 %S/Inputs/check_forms.py %t.clang
 // RUN: heapwarden g++ -w -std=c++17 -DREPLACED %s -o %t.replaced && python3 %S/Inputs/check_forms.py %t.replaced replaced
 #include <new>

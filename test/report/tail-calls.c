@@ -1,5 +1,5 @@
 // RUN: %fresh
-// RUN: heapwarden gcc -O2 -g %s -o gcc && heapwarden gcc -O2 -gdwarf-4 %s -o gcc4 && heapwarden clang-22 -O2 -g %s -o clang
+// RUN: heapwarden gcc -O2 -g %s -o gcc && heapwarden gcc -O2 -gdwarf-4 %s -o gcc4 && heapwarden clang -O2 -g %s -o clang
 // RUN: for program in gcc gcc4 clang; do %status 23 ./$program 2>&1 | FileCheck %s || exit 1; done
 #include <stdlib.h>
 

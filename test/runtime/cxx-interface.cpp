@@ -3,7 +3,7 @@
 // RUN: heapwarden g++ -w -std=c++17 %s -o %t && %t
 // RUN: heapwarden g++ -w -std=c++17 -static %s -o %t.static && %t.static
 // RUN: heapwarden g++ -w -std=c++17 -static-libstdc++ %s -o %t.own && %t.own
-// RUN: heapwarden clang++-22 -w -std=c++17 -stdlib=libc++ %s -o %t.libcxx && %t.libcxx
+// RUN: heapwarden clang++ -w -std=c++17 -stdlib=libc++ %s -o %t.libcxx && %t.libcxx
 #include "Inputs/require.h"
 #include <new>
 #include <stdint.h>

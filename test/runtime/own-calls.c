@@ -6,7 +6,7 @@
 // RUN: readelf -rW %build/lib/libheapwarden.so %build/lib/heapwarden/light/libheapwarden.so \
 // RUN:   | awk '/JUMP_SLO|GLOB_DAT|X86_64_64/ && $4 ~ /^0+$/ { sub(/@.*/, "", $5); print $5 }' > %t.imports
 // RUN: grep -q __errno_location %t.imports
-// RUN: not grep -vE '^(_.*|environ|stderr|gnu_get_libc_version|dlsym)$' %t.imports
+// RUN: not grep -vE '^(_.*|environ|stderr|gnu_get_libc_version|dlsym|LLVMFuzzerRunDriver)$' %t.imports
 #include <stddef.h>
 
 void *malloc(size_t);

@@ -91,7 +91,10 @@ Reason rivalAllocator(const CompilerCommand &command) {
 
 bool isFreestanding(const CompilerCommand &command) {
   const Argument *hosting = command.last({"-ffreestanding", "-fhosted"});
-  return hosting && hosting->name == "-ffreestanding";
+  if (hosting)
+    return hosting->name == "-ffreestanding";
+  // A build that gives -nostdlib to its compiles will give it to its link.
+  return command.stage != Stage::Link && command.last({"-nostdlib"});
 }
 
 bool readsPipe(const CompilerCommand &command) {
@@ -105,7 +108,7 @@ Reason whyNoText(const CompilerCommand &command) {
   if (!command.hasCode())
     return std::nullopt;
   if (isFreestanding(command))
-    return "-ffreestanding code may be linked without the runtime";
+    return "freestanding code may be linked without the runtime";
   if (command.measuresCoverage())
     return "its coverage must be counted on the source itself";
   if (readsPipe(command))
