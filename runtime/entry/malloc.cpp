@@ -3,6 +3,8 @@
 #include "runtime/check/release/reallocate.h"
 #include "runtime/check/release/release.h"
 #include "runtime/entry/export.h"
+#include "runtime/entry/operators.h"
+#include "runtime/platform/glibc/version.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -65,6 +67,8 @@ HEAPWARDEN_EXPORT void *memalign(size_t alignment, size_t size) noexcept {
 }
 
 HEAPWARDEN_EXPORT void *aligned_alloc(size_t alignment, size_t size) noexcept {
+  if (!std::has_single_bit(alignment) && alignedAllocIsStrict())
+    return failWith(EINVAL);
   return allocateAligned(size, alignment, __heapwarden_form_aligned_alloc, thisCaller());
 }
 
@@ -94,6 +98,13 @@ HEAPWARDEN_EXPORT size_t malloc_usable_size(void *pointer) noexcept {
   const Block block = blockAt(addressOf(pointer));
   return block.record.inUse() && block.user == addressOf(pointer) ? block.size : 0;
 }
+
+// The same functions by names that lead here whatever the program defines.
+namespace heapwarden {
+[[gnu::alias("malloc"), gnu::malloc, gnu::alloc_size(1), gnu::leaf]] void *
+ownMalloc(size_t) noexcept;
+[[gnu::alias("free"), gnu::leaf]] void ownFree(void *) noexcept;
+} // namespace heapwarden
 
 // glibc's other names for them, by which programs that wrap malloc reach the real one, and C23's
 // sized forms, which may ignore what they are told.

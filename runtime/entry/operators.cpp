@@ -1,8 +1,8 @@
 // The global operators new and delete. The runtime refers to the C++ library only weakly, and only
 // when an allocation fails, so one runtime serves C programs too.
 //
-// Once a program replaces any of them, the others behave as the standard describes: they forward to
-// the plainer forms, and the plainest are malloc and free.
+// Once a program replaces any of them, or malloc, the others behave as the standard describes: they
+// forward to the plainer forms, and the plainest are malloc and free.
 #include "runtime/entry/operators.h"
 
 #include "runtime/check/allocate.h"
@@ -42,12 +42,27 @@ template <class Function> Function *cxxFunction(Function *linked, const char *na
   abort();
 }
 
+/// Set where the program has a malloc or a free of its own in front of the runtime's.
+constinit bool mallocIsWrapped = false;
+
+/// As the C++ library does it.
+void *allocateThroughMalloc(size_t size, size_t alignment) {
+  size = std::max<size_t>(size, 1);
+  if (!alignment)
+    return malloc(size);
+  alignment = std::max(alignment, sizeof(void *));
+  return size + alignment < size ? nullptr : aligned_alloc(alignment, roundUp(size, alignment));
+}
+
 /// Returns null once there is no handler left to try.
 [[gnu::noinline]] void *allocateWithHandler(size_t size, size_t alignment, Form form,
                                             Caller caller) {
   for (;;) {
-    if (void *block = allocateInGeneral(size, alignment,
-                                        operatorsAreOurs ? form : __heapwarden_form_malloc, caller))
+    if (void *block =
+            mallocIsWrapped
+                ? allocateThroughMalloc(size, alignment)
+                : allocateInGeneral(size, alignment,
+                                    operatorsAreOurs ? form : __heapwarden_form_malloc, caller))
       return block;
     auto *getHandler = cxxFunction(linkedGetNewHandler, "_ZSt15get_new_handlerv");
     const std::new_handler handler = getHandler ? getHandler() : nullptr;
@@ -230,6 +245,14 @@ template <class... Parameter> bool formsAreOurs() {
 
 } // namespace
 
-bool noOperatorIsReplaced() { return formsAreOurs<>() && formsAreOurs<std::align_val_t>(); }
+bool noOperatorIsReplaced() {
+  // The compiler takes two names for two functions.
+  const auto differs = [](auto *named, auto *own) {
+    auto *volatile seen = named;
+    return seen != own && !isLinkerStub(reinterpret_cast<void *>(seen));
+  };
+  mallocIsWrapped = differs(&malloc, &ownMalloc) || differs(&free, &ownFree);
+  return !mallocIsWrapped && formsAreOurs<>() && formsAreOurs<std::align_val_t>();
+}
 
 } // namespace heapwarden

@@ -119,8 +119,6 @@ HEAPWARDEN_EXPORT int mallopt(int parameter, int value) noexcept {
   const auto bytes = static_cast<size_t>(static_cast<ptrdiff_t>(value));
   switch (parameter) {
   case M_MMAP_THRESHOLD:
-    if (bytes > 32 * mebibyte)
-      return 0;
     tuning.setMapThreshold(bytes);
     return 1;
   case M_MMAP_MAX:

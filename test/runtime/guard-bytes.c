@@ -1,5 +1,5 @@
 // Writes leave evidence, which is laid at the door of one block.
-// RUN: heapwarden gcc -w -g %s -o %t
+// RUN: heapwarden --light gcc -w -g %s -o %t
 // DEFINE: %{check} = %status 23 env HEAPWARDEN_OPTIONS=guard_pages=0 %t
 // RUN: %{check} through 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
 // RUN: %{check} kept 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
@@ -8,6 +8,12 @@
 // RUN: %status 134 env HEAPWARDEN_OPTIONS=guard_pages=0 %t crash 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
 // RUN: %status 23 heapwarden run -- %t exec 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
 // RUN: %{check} leap 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
+
+// The instrumentation sees each of these writes, and its evidence is then no second finding.
+// RUN: heapwarden gcc -w -g %s -o %t
+// RUN: %{check} through 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
+// RUN: %{check} kept 2>&1 | FileCheck %s --check-prefixes=CHECK,OVER
+// RUN: %{check} released 2>&1 | FileCheck %s --check-prefixes=CHECK,RELEASED
 // OVER-DAG: [overrun]
 // UNDER-DAG: [underrun]
 // RELEASED-DAG: [use-after-free]

@@ -1,5 +1,6 @@
 // How the heap grows, splits, coalesces, resizes and shrinks.
-// RUN: heapwarden gcc -w -fno-builtin %s -o %t && env HEAPWARDEN_OPTIONS=guard_pages=0 %t
+// Without sweeps, a released block's memory comes back at a known time.
+// RUN: heapwarden --light gcc -w -fno-builtin %s -o %t && env HEAPWARDEN_OPTIONS=guard_pages=0 %t
 #define _GNU_SOURCE
 #include "Inputs/require.h"
 #include <heapwarden/heapwarden.h>
@@ -20,7 +21,7 @@ static size_t mappedBlocks(void) {
   return statistics.mapped_blocks;
 }
 
-// Young stacks always move their blocks, and so does a young process.
+// An early block always moves.
 static char *resize(char *block, size_t size) { return realloc(block, size); }
 
 static void coalescesBothWaysAndSplits(void) {

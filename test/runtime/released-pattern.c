@@ -1,5 +1,5 @@
-// A read after free that no guard page sees is still named, once what it read is used as a pointer.
-// RUN: heapwarden gcc -w %s -o %t
+// A read after free that no check sees is still named, once what it read is used as a pointer.
+// RUN: heapwarden --light gcc -w %s -o %t
 // RUN: %status 23 env HEAPWARDEN_OPTIONS=guard_pages=0 heapwarden run -- %t 2>&1 | FileCheck %s --check-prefixes=CHECK,FOLLOWED
 // RUN: %status 23 env HEAPWARDEN_OPTIONS=guard_pages=0 heapwarden run -- %t free 2>&1 | FileCheck %s --check-prefixes=CHECK,FREED
 #include <stdlib.h>

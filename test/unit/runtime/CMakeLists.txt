@@ -1,5 +1,5 @@
 # The runtime is part of this program, and is its allocator.
-add_executable(runtime-unit damage_test.cpp model_test.cpp stack_test.cpp type_name_test.cpp
+add_executable(runtime-unit damage_test.cpp judge_test.cpp shadow_test.cpp model_test.cpp stack_test.cpp type_name_test.cpp
                $<TARGET_OBJECTS:heapwarden-core> ${PROJECT_SOURCE_DIR}/runtime/platform/glibc/linkage_shared.cpp
                ${PROJECT_SOURCE_DIR}/runtime/platform/glibc/next_functions_shared.cpp)
 target_include_directories(runtime-unit PRIVATE ${PROJECT_SOURCE_DIR})

@@ -1,4 +1,6 @@
 // Random bytes over random cookies, headers and guards.
+#include "runtime/check/access.h"
+#include "runtime/check/quarantine/sweep.h"
 #include "runtime/finding/log.h"
 #include "runtime/heap/block.h"
 #include "runtime/include/heapwarden/heapwarden.h"
@@ -8,6 +10,7 @@
 #include <array>
 #include <malloc.h>
 #include <random>
+#include <thread>
 #include <utility>
 
 using namespace heapwarden;
@@ -30,6 +33,9 @@ void *allocate(std::mt19937 &random) {
   return random() % 8 ? malloc(size) : memalign(32 << random() % 8, size);
 }
 
+/// Keeps a released block from being used again while it is damaged.
+void *volatile stale;
+
 /// Changes a stretch of the chunk's head or tail, in its first byte at least.
 void damage(const Block &block, std::mt19937 &random) {
   const Chunk chunk = block.chunk();
@@ -42,13 +48,13 @@ void damage(const Block &block, std::mt19937 &random) {
     *pointerTo<uint8_t>(at) = random();
 }
 
-TEST(Damage, EachIsReportedOnceAndTheHeapGoesOn) {
+void checkDamage(int rounds) {
   std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): every run must be the same.
   std::array<void *, 256> blocks{};
   for (void *&block : blocks)
     block = allocate(random);
 
-  for (int round = 0; round < 10'000; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     const long before = timesReported();
     void *&victim = blocks[random() % blocks.size()];
     Block block = blockAt(addressOf(victim));
@@ -58,6 +64,7 @@ TEST(Damage, EachIsReportedOnceAndTheHeapGoesOn) {
       ASSERT_EQ(heapwarden_verify(), 1U) << "round " << round;
       break;
     case 1:
+      stale = victim;
       free(std::exchange(victim, nullptr));
       block = blockAt(block.user);
       // A sealed block cannot be written, and one that was recycled at once is gone.
@@ -82,6 +89,21 @@ TEST(Damage, EachIsReportedOnceAndTheHeapGoesOn) {
   for (void *block : blocks)
     free(block);
   EXPECT_EQ(heapwarden_verify(), 0U);
+}
+
+TEST(Damage, EachIsReportedOnceAndTheHeapGoesOn) { checkDamage(10'000); }
+
+TEST(Damage, LikewiseWhileOtherThreadsSweep) {
+  startAccessChecks();
+  const size_t sweepsBefore = sweepCount();
+  const auto churn = [](const std::stop_token &stop) {
+    // Mappings of their own, so that none of these is a damaged block's neighbour.
+    for (; !stop.stop_requested(); usleep(200))
+      free(malloc(mebibyte));
+  };
+  const std::jthread threads[] = {std::jthread(churn), std::jthread(churn)};
+  checkDamage(3000);
+  EXPECT_GT(sweepCount(), sweepsBefore);
 }
 
 } // namespace

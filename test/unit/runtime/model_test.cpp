@@ -1,6 +1,7 @@
 // Random operations on several threads, against a model of what each block holds.
 // HEAPWARDEN_MODEL_OPERATIONS sets the length of a run.
-#include "runtime/finding/finding.h"
+#include "runtime/check/access.h"
+#include "runtime/check/quarantine/sweep.h"
 #include "runtime/include/heapwarden/heapwarden.h"
 
 #include <gtest/gtest.h>
@@ -121,13 +122,13 @@ heapwarden_statistics trimmedStatistics() {
   return statistics;
 }
 
-TEST(Model, ContentsAndInvariantsHold) {
+void checkModel() {
   const char *setting = getenv("HEAPWARDEN_MODEL_OPERATIONS");
   const size_t operations = setting ? std::stoull(setting) : 1'000'000;
   static std::array<Slot, slotCount> slots;
   const auto work = [&](unsigned seed, size_t count) {
     std::mt19937_64 random(seed);
-    for (size_t done = 1; done <= count && !HasFailure(); ++done) {
+    for (size_t done = 1; done <= count && !testing::Test::HasFailure(); ++done) {
       operate(slots[random() % slotCount], random);
       if (done % (count / verifications) == 0 && random() % threadCount == 0) {
         ASSERT_EQ(heapwarden_verify(), 0U);
@@ -157,6 +158,15 @@ TEST(Model, ContentsAndInvariantsHold) {
   EXPECT_EQ(after.live_blocks, before.live_blocks);
   EXPECT_LE(after.heap_bytes + after.mapped_bytes,
             before.heap_bytes + before.mapped_bytes + (1 << 20));
+}
+
+TEST(Model, ContentsAndInvariantsHold) { checkModel(); }
+
+TEST(Model, HoldsWithSweeps) {
+  heapwarden::startAccessChecks();
+  const size_t sweepsBefore = heapwarden::sweepCount();
+  checkModel();
+  EXPECT_GT(heapwarden::sweepCount(), sweepsBefore + 20);
 }
 
 } // namespace
