@@ -63,6 +63,7 @@ Placed place(const Event &origin, size_t size, size_t alignment, size_t spare) {
     if (size + alignment - Chunk::alignment < tuning.smallSizeEnd &&
         alignment <= largestSmallAlignment)
       return placeSmall(size, alignment, origin.extraGap);
+    sampling::countBlocks(1);
     span = takeLarge(size, alignment, spare, zeroed);
   }
   return span ? Placed{Block(*span, 0), zeroed} : Placed{};

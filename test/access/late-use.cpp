@@ -35,7 +35,7 @@ static void *keepOnStack(void *) {
   lose(&local, sizes[1], 0);
   pthread_barrier_wait(&turn);
   pthread_barrier_wait(&turn);
-  // CHECK-DAG: late-use.cpp:[[#@LINE+1]]: error: read{{.*}}3,000{{.*}}[use-after-free]
+  // CHECK-DAG: late-use.cpp:[[#@LINE+1]]: error: read{{.*}}char[3000]{{.*}}[use-after-free]
   sink = *local;
   return nullptr;
 }
@@ -62,14 +62,14 @@ int main() {
   // CHECK-DAG: late-use.cpp:[[#@LINE+2]]: error: read{{.*}}[use-after-free]
   // CHECK-DAG: note: {{.*}}'lastSeen'
   sink = *lastSeen;
-  // CHECK-DAG: late-use.cpp:[[#@LINE+2]]: error: read{{.*}}70,000{{.*}}[use-after-free]
+  // CHECK-DAG: late-use.cpp:[[#@LINE+2]]: error: read{{.*}}char[70000]{{.*}}[use-after-free]
   // CHECK-DAG: note: {{.*}}offset 8 of {{.*}}Cache
   sink = *cache->entry;
   // CHECK-DAG: late-use.cpp:[[#@LINE+1]]: error: 'free' {{.*}}a second time [double-free]
   free(mapped[9999]);
-  // CHECK-DAG: late-use.cpp:[[#@LINE+1]]: error: read{{.*}}41,943,040{{.*}}[use-after-free]
+  // CHECK-DAG: late-use.cpp:[[#@LINE+1]]: error: read{{.*}}char[41943040]{{.*}}[use-after-free]
   sink = *huge;
-  // CHECK-DAG: late-use.cpp:[[#@LINE+1]]: error: read{{.*}}100 bytes{{.*}}[use-after-free]
+  // CHECK-DAG: late-use.cpp:[[#@LINE+1]]: error: read{{.*}}char[100]{{.*}}[use-after-free]
   sink = *moved;
   // CHECK: 6 findings
   free(grown);

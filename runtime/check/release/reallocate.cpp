@@ -58,6 +58,7 @@ void *resizeInPlace(Block block, size_t size, const Event &origin) {
   } else if (hasShadow) {
     unpoisonLargeBlock(*block.span, oldSize);
   }
+  sampling::countBlocks(1);
   block.update(Record::opened(origin.id, epochForNewBlock(), inRun ? size : 0));
   return pointerTo(block.user);
 }
