@@ -1,7 +1,6 @@
 // The memory behind the shadow: one vast reservation, or under a limit on memory, parts on demand.
 #include "runtime/heap/shadow.h"
 
-#include "runtime/platform/glibc/next_functions.h"
 #include "runtime/platform/linux/memory_map.h"
 #include "runtime/platform/linux/pages.h"
 
@@ -30,7 +29,7 @@ constexpr size_t spareBytes = 512 * kibibyte;
 enum class Mode { None, Whole, OnDemand };
 constinit std::atomic<Mode> mode = Mode::None;
 constinit std::atomic<Address> spare = 0;
-constinit struct sigaction actionBeforeOurs{};
+constinit KernelAction actionBeforeOurs{};
 constinit bool handlesEarlyFaults = false;
 
 /// Returns 0, or a negated errno value.
@@ -78,15 +77,14 @@ void reserveShadow() {
   // The break of a program that is not position-independent must not grow into the shadow.
   fillIn({whole.begin, whole.begin + pageSize});
   // Instrumented code can run before the runtime's constructor does.
-  struct sigaction early{};
-  early.sa_sigaction = onEarlyFault;
-  early.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  handlesEarlyFaults = next::sigaction(SIGSEGV, &early, &actionBeforeOurs) == 0;
+  const KernelAction early = KernelAction::calling(onEarlyFault);
+  handlesEarlyFaults =
+      systemCall(SYS_rt_sigaction, SIGSEGV, &early, &actionBeforeOurs, sizeof early.mask) == 0;
 }
 
 void endEarlyShadowFaults() {
   if (handlesEarlyFaults)
-    next::sigaction(SIGSEGV, &actionBeforeOurs, nullptr);
+    systemCall(SYS_rt_sigaction, SIGSEGV, &actionBeforeOurs, 0, sizeof actionBeforeOurs.mask);
   handlesEarlyFaults = false;
 }
 

@@ -171,6 +171,7 @@ public:
   Draft(Frame frame, const Root &root, const Stack *known, unsigned shared) {
     const uint32_t id = nextStackId();
     const Address innermostSp = frame.sp;
+    uint16_t bpSlot = 0;
     for (bool fixed = true, placed = true;; frame = stepOut(frame, steps[depth - 1])) {
       frame.pc = plausible(frame.pc);
       const FrameFacts facts = factsOf(frame.pc, id);
@@ -180,6 +181,10 @@ public:
       const size_t offset = (frame.sp - innermostSp) / sizeof(Address);
       placed &= offset <= UINT16_MAX && returnAddressIn(offset, innermostSp) == frame.pc;
       fixed &= placed;
+      if (const Step *inner = depth ? &steps[depth - 1] : nullptr;
+          inner && (inner->kind == Shortcut::Chained || inner->bpSlot))
+        bpSlot = offset + 1 - (inner->kind == Shortcut::Chained ? 2 : inner->bpSlot);
+      framePointers[depth] = {bpSlot, frame.bp - innermostSp};
       const Shortcut shortcut = facts.shortcut;
       steps[depth] = {frame.pc,       static_cast<uint16_t>(placed ? offset : 0),
                       shortcut.kind,  prefix,
@@ -190,6 +195,7 @@ public:
       fixedDepth += fixed;
       fixed &= shortcut.kind == Shortcut::FromSp;
       placedDepth += placed;
+      placed &= shortcut.kind != Shortcut::General;
       spent += shortcut.kind == Shortcut::Chained ? 1 : 2;
       isRecursive |= recurs;
       if (shortcut.kind == Shortcut::Outermost || isFull())
@@ -214,6 +220,20 @@ public:
 
   bool isFull() const { return spent >= depthBudget; }
 
+  /// Copies what the stack needs to confirm the frames that are found by their frame pointers.
+  void noteFramePointersIn(Stack &stack) const {
+    uint16_t *slot = stack.framePointerSlots();
+    for (unsigned index = 0; index + 1 < depth; ++index) {
+      if (steps[index].kind == Shortcut::FromSp)
+        continue;
+      stack.sumOfFramePointers += framePointers[index].distance;
+      if (framePointers[index].slot)
+        *slot++ = framePointers[index].slot;
+      else
+        ++stack.usesOfCallersFramePointer;
+    }
+  }
+
   Step steps[Stack::mostFrames];
   unsigned depth = 0;
   /// How many frames have a slot, and how many have one that cannot change.
@@ -233,6 +253,13 @@ private:
     return stacks.size() >= stacksBeforeThrift && spent >= depthBudget / 2;
   }
 
+  struct FramePointer {
+    /// Where an inner frame has saved it; 0 if it is still in its register.
+    uint16_t slot;
+    Address distance;
+  };
+
+  FramePointer framePointers[Stack::mostFrames];
   Address functions[Stack::mostFrames];
   unsigned spent = 0;
 };
@@ -259,7 +286,7 @@ Stack *learn(Frame frame) {
   if (!root)
     return &emptyStack;
   const Draft draft(frame, *root, known.stack, known.unknownFrame);
-  auto *stack = createPermanent<Stack>((draft.depth + 1) * sizeof(Step));
+  auto *stack = createPermanent<Stack>((draft.depth + 1) * (sizeof(Step) + sizeof(uint16_t)));
   if (!stack)
     return &emptyStack;
   stack->root = root;
@@ -269,8 +296,10 @@ Stack *learn(Frame frame) {
   std::copy_n(draft.steps, draft.depth, stack->steps().begin());
   stack->isRecursive = draft.isRecursive;
   stack->hasFixedFrames = draft.fixedDepth >= draft.depth;
-  if (draft.placedDepth >= draft.depth)
+  if (draft.placedDepth >= draft.depth) {
     stack->endOfSlots = stack->steps().data() + draft.depth;
+    draft.noteFramePointersIn(*stack);
+  }
   stacks.push(stack);
   ++root->stackCount;
   root->recursiveCount += draft.isRecursive;

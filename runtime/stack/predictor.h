@@ -10,7 +10,7 @@ public:
   /// The caller's stack if the guess is right, or null.
   [[gnu::always_inline]] Stack *confirmedStackOf(Caller caller) {
     Stack *stack = guessFor(caller);
-    return stack && stack->isConfirmedAt(caller.sp) ? stack : nullptr;
+    return stack && stack->isConfirmedAt(caller) ? stack : nullptr;
   }
 
   /// The caller's stack, exact whether or not the guess is right.

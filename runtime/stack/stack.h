@@ -72,14 +72,29 @@ struct Stack {
   std::span<Step> steps() { return {reinterpret_cast<Step *>(this + 1), depth}; }
 
   /// Whether every frame is found where it would stand. Each is read only when those before it
-  /// were found. A frame with a frame pointer is expected to have the size that it had before.
-  [[gnu::always_inline]] bool isConfirmedAt(Address sp) const {
+  /// were found.
+  [[gnu::always_inline]] bool isConfirmedAt(Caller caller) const {
+    const Address sp = caller.sp;
     // The step after the last is zeroed, and so ends the loop.
     const Step *step = steps().data();
 #pragma GCC unroll 4
     while (returnAddressIn(step->slot, sp) == step->pc)
       ++step;
-    return step == endOfSlots;
+    return step == endOfSlots && (hasFixedFrames || framePointersAreAsBefore(caller));
+  }
+
+  /// A frame with a frame pointer may have grown, as by alloca, and left old return addresses in
+  /// the slots. Its frame pointer has then moved.
+  [[gnu::always_inline]] bool framePointersAreAsBefore(Caller caller) const {
+    Address sum = (caller.bp - caller.sp) * usesOfCallersFramePointer;
+    for (const uint16_t *slot = framePointerSlots(); *slot; ++slot)
+      sum += pointerTo<Address>(caller.sp)[*slot - 1] - caller.sp;
+    return sum == sumOfFramePointers;
+  }
+
+  /// Where those frame pointers are saved. They follow the zeroed step, and end with a zero too.
+  uint16_t *framePointerSlots() const {
+    return reinterpret_cast<uint16_t *>(const_cast<Step *>(endOfSlots) + 1);
   }
 
   /// The end of the steps, if all have slots.
@@ -88,7 +103,10 @@ struct Stack {
   std::atomic<Event *> recentEvent = &unknownEvent;
   std::atomic<Event *> events = nullptr;
   Root *root = nullptr;
+  /// Of their distances from the innermost stack pointer.
+  Address sumOfFramePointers = 0;
   uint32_t id = 0;
+  uint8_t usesOfCallersFramePointer = 0;
   uint8_t depth = 0;
   bool isCut = false;
   bool isRecursive = false;

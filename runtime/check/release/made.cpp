@@ -45,11 +45,6 @@ void widenGapOfArray(const Block &block, Event &call, size_t elementBytes) {
 void refine(const Block &block, const Action &action) {
   const Event &refined = refineEvent(eventWithId(block.record[Record::origin]), action);
   widenGapOfArray(block, *refined.call, action.typeSize());
-  // Only such a type can be at fault when it is deleted as another of the same size.
-  if (const unsigned long bit = HEAPWARDEN_SIZE_BIT(action.typeSize());
-      action.has(__heapwarden_has_destructor) && !action.has(__heapwarden_has_no_base) &&
-      !(__heapwarden_replaceable & bit))
-    std::atomic_ref(__heapwarden_replaceable) |= bit;
   // A class may keep a deleted object's block, and hand it out again.
   const bool isUsedAgain =
       block.state() != State::Live && eventWithId(block.record[Record::origin]).isNewExpression();

@@ -25,13 +25,6 @@ constexpr size_t mostThreads = 32768;
 constexpr unsigned napsForBlocked = 2'000;
 constexpr unsigned napsForRunnable = 30'000;
 
-struct KernelAction {
-  void (*handler)(int, siginfo_t *, void *);
-  unsigned long flags;
-  void (*restorer)();
-  uint64_t mask;
-};
-
 constinit pthread_mutex_t oneStopAtATime = PTHREAD_MUTEX_INITIALIZER;
 constinit LastingVector<StoppedThread> threads;
 constinit KernelAction glibcAction{};

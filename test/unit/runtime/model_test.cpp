@@ -117,6 +117,7 @@ void operate(Slot &slot, std::mt19937_64 &random) {
 
 heapwarden_statistics trimmedStatistics() {
   heapwarden_statistics statistics;
+  heapwarden::abandonQuarantine();
   malloc_trim(0);
   heapwarden_get_statistics(&statistics);
   return statistics;
