@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <link.h>
+#include <string_view>
 
 namespace heapwarden {
 namespace {
