@@ -3,15 +3,6 @@
 namespace heapwarden::calls {
 namespace {
 
-constexpr size_t nearBytes = 7 * granuleBytes;
-
-size_t openBytes(Address start, size_t bound) {
-  const size_t near = openBytesNear(start);
-  if (near >= bound || near <= nearBytes)
-    return std::min(near, bound);
-  return firstPoisoned({start, start + std::min(bound, unlimited - start)}) - start;
-}
-
 /// Unlimited outside the heap.
 size_t roomInBlock(Address start) {
   const Block block = blockAt(start);
@@ -23,54 +14,53 @@ size_t roomInBlock(Address start) {
 } // namespace
 
 size_t roomAt(Address start, size_t bound) {
-  constexpr size_t cheapToScan = 256;
+  constexpr size_t cheapToScan = 512;
   constexpr size_t mostToScan = 4096;
   if (!isCheckable(start))
     return bound;
   if (bound > cheapToScan)
     if (const size_t room = roomInBlock(start); room != unlimited)
       return std::min(room, bound);
-  const size_t open = openBytes(start, std::min(bound, mostToScan));
-  return open == mostToScan ? bound : open;
+  const size_t scanned = std::min(bound, mostToScan);
+  return isUnpoisoned(start, scanned) ? bound : firstPoisoned({start, start + scanned}) - start;
+}
+
+[[gnu::noinline]] size_t Call::judge(Address start, size_t size, Access access) {
+  const Range bytes{start, start + std::min(size, unlimited - start)};
+  const size_t sound = judgeCall(bytes, access, name, caller);
+  faults += sound < bytes.size();
+  return sound < bytes.size() ? sound : size;
 }
 
 size_t Call::check(Address start, size_t size, Access access) {
-  if (!isCheckable(start) || openBytes(start, size) == size) [[likely]]
-    return size;
-  const Range bytes{start, start + std::min(size, unlimited - start)};
-  const size_t sound = judgeCall(bytes, access, name, caller);
-  faults += sound < size;
-  return sound;
+  return !isCheckable(start) || isUnpoisoned(start, size) ? size : judge(start, size, access);
 }
 
 size_t Call::checkRoughly(Address start, size_t size, size_t closely, Access access) {
   const bool isPlainlySound = size > closely && isCheckable(start) && roomInBlock(start) >= size &&
-                              openBytes(start, closely) == closely;
+                              isUnpoisoned(start, closely);
   return isPlainlySound ? size : check(start, size, access);
 }
 
-template <class Char> size_t Call::lengthOf(Address string, size_t limit) {
-  constexpr size_t longestStep = 16 * kibibyte;
-  // The steps grow, so the shadow is read little further than the string.
-  size_t length = 0;
-  for (size_t step = nearBytes / sizeof(Char); length < limit;
-       step = std::min(4 * step, longestStep)) {
-    step = std::min(step, limit - length);
-    const Address rest = string + length * sizeof(Char);
-    const size_t open = openBytes(rest, step * sizeof(Char)) / sizeof(Char);
-    const size_t found = lengthUpTo<Char>(rest, open);
-    length += found;
-    if (found < open)
-      break;
-    // Poison has come before the terminator. If it is stale, this clears it.
-    if (const size_t bytes = (length + 1) * sizeof(Char);
-        open < step && check(string, bytes, Access::Read) < bytes)
-      break;
-    if (open < step && *pointerTo<Char>(rest + open * sizeof(Char)) == 0)
-      break;
-    length += open < step;
+/// What follows the first bad character is chance, so the finding ends there.
+[[gnu::noinline]] size_t Call::judgeString(Address string, size_t size, size_t unit) {
+  for (Address bad = string; (bad = firstPoisoned({bad, string + size})) != string + size; ++bad) {
+    const size_t bytes = roundUp(bad + 1 - string, unit);
+    if (const size_t sound = judge(string, bytes, Access::Read); sound < bytes)
+      return sound;
   }
-  return length;
+  return size;
+}
+
+template <class Char> size_t Call::lengthOf(Address string, size_t limit) {
+  // A released block may have given up its pages.
+  if (limit == 0 || (*shadowOf(string) < 0 && judgeString(string, sizeof(Char), sizeof(Char)) == 0))
+    return 0;
+  const size_t length = lengthUpTo<Char>(string, limit);
+  const size_t size = (length + (length != limit)) * sizeof(Char);
+  if (isUnpoisoned(string, size)) [[likely]]
+    return length;
+  return std::min(length, judgeString(string, size, sizeof(Char)) / sizeof(Char));
 }
 
 template <class Char> void Call::checkString(Word &string, size_t limit) {

@@ -4,6 +4,7 @@
 #include "runtime/check/checked_copy.h"
 #include "runtime/platform/x86_64/saved_call.h"
 
+#include <bit>
 #include <cwchar>
 
 namespace heapwarden::calls {
@@ -15,16 +16,11 @@ constexpr size_t bytesOf(size_t count, size_t unit) {
   return __builtin_mul_overflow(count, unit, &bytes) ? unlimited : bytes;
 }
 
-/// How many bytes from here on may be accessed, as far as one word of shadow tells.
-[[gnu::always_inline]] inline size_t openBytesNear(Address start) {
-  uint64_t granules;
-  __builtin_memcpy(&granules, shadowOf(start), sizeof granules);
-  if (granules == 0)
-    return 7 * granuleBytes + 1;
-  // A granule has as many bytes as its shadow has bits.
-  const unsigned whole = __builtin_ctzll(granules) & ~7U;
-  const int partly = std::max<int>(static_cast<int8_t>(granules >> whole), 0);
-  return std::max<int>(static_cast<int>(whole + partly - start % granuleBytes), 0);
+/// Whether a pointer is not null, and has shadow: it lies neither too high nor in the shadow
+/// itself.
+inline bool isCheckable(Address address) {
+  constexpr unsigned shadowBits = addressBits - std::countr_zero(granuleBytes);
+  return (address - 1) >> addressBits == 0 && (address - shadowOffset) >> shadowBits != 0;
 }
 
 /// How many of `bound` bytes are there to be written. The cost does not grow with the bound, so
@@ -51,6 +47,10 @@ struct Call {
   /// Checks a string. One that leaves its heap block is replaced by an empty one.
   template <class Char> void checkString(Word &string, size_t limit = unlimited);
 
+  /// The slow ways of `check` and `lengthOf`.
+  [[gnu::cold]] size_t judge(Address start, size_t size, Access access);
+  [[gnu::cold]] size_t judgeString(Address string, size_t size, size_t unit);
+
   Word words[wordRegisters];
   const char *name;
   Address next;
@@ -58,12 +58,6 @@ struct Call {
   unsigned faults = 0;
   bool hasStandIn = false;
 };
-
-/// Whether there is shadow for this address.
-inline bool isCheckable(Address address) {
-  return address - pageSize < (Address{1} << addressBits) - pageSize &&
-         address - shadowOffset > (Address{1} << addressBits) / granuleBytes;
-}
 
 template <class Char> size_t lengthUpTo(Address string, size_t limit) {
   if constexpr (sizeof(Char) == 1)

@@ -24,6 +24,8 @@ struct Callee {
 };
 
 struct Row {
+  const char *symbol;
+  /// As the program's source has it: sscanf for __isoc99_sscanf.
   const char *name;
   /// Shared: the symbol's version, as text. Static: a word that holds the real function.
   const char *origin;

@@ -40,11 +40,11 @@ Address firstUpToGlibc(const Row &row, const SymbolTable &glibc) {
   for (const link_map *library = _r_debug.r_map; library && library->l_ld != glibc.dynamic;
        library = library->l_next) {
     if (isAfterRuntime)
-      if (void *found = SymbolTable(library->l_addr, library->l_ld).find(row.name, row.origin))
+      if (void *found = SymbolTable(library->l_addr, library->l_ld).find(row.symbol, row.origin))
         return addressOf(found);
     isAfterRuntime |= library->l_ld == _DYNAMIC;
   }
-  return addressOf(glibc.find(row.name, row.origin));
+  return addressOf(glibc.find(row.symbol, row.origin));
 }
 
 Address firstInAnyLibrary(const Row &row) {
@@ -57,7 +57,7 @@ Address firstInAnyLibrary(const Row &row) {
     for (const ElfW(Phdr) &segment : std::span(library->dlpi_phdr, library->dlpi_phnum))
       if (const auto *dynamic = pointerTo<ElfW(Dyn)>(library->dlpi_addr + segment.p_vaddr);
           segment.p_type == PT_DYNAMIC && dynamic != _DYNAMIC)
-        found = SymbolTable(library->dlpi_addr, dynamic).find(row.name, row.origin);
+        found = SymbolTable(library->dlpi_addr, dynamic).find(row.symbol, row.origin);
     return found != nullptr;
   };
   dl_iterate_phdr(visit, &search);
@@ -68,12 +68,12 @@ Address firstInAnyLibrary(const Row &row) {
 
 Definition findDefinition(const Row &row) {
   const SymbolTable glibc = glibcSymbols();
-  const Address glibcs = addressOf(glibc.find(row.name, row.origin));
+  const Address glibcs = addressOf(glibc.find(row.symbol, row.origin));
   if (const Address first = firstUpToGlibc(row, glibc))
     return {first, first == glibcs || !glibcs, true};
   if (const Address found = firstInAnyLibrary(row))
     return {found, true, false};
-  warn("no library defines %s@%s", row.name, row.origin);
+  warn("no library defines %s@%s", row.symbol, row.origin);
   abort();
 }
 

@@ -5,8 +5,7 @@
 namespace heapwarden::calls {
 namespace {
 
-/// A byte of the locale beyond ASCII never equals one in it, so no comparison is taken for longer
-/// than it was.
+/// Letters beyond ASCII count as different, so a comparison may be taken for shorter than it was.
 template <class Char> Char folded(Char character, Case letterCase) {
   return letterCase == Case::Ignored && character >= 'A' && character <= 'Z'
              ? character + ('a' - 'A')
@@ -17,12 +16,9 @@ template <class Char> Char folded(Char character, Case letterCase) {
 template <class Char>
 size_t comparedLength(Address left, Address right, size_t limit, Case letterCase) {
   for (size_t index = 0; index < limit; ++index) {
-    if (sizeof(Char) == 1 && !sixteenCrossPage(left + index) && !sixteenCrossPage(right + index)) {
-      const unsigned stops = stopsOfComparison(left + index, right + index);
-      index += stops ? __builtin_ctz(stops) : 15;
-      if (!stops || index >= limit)
-        continue;
-    }
+    // After a difference in case alone, more of the kind are likely.
+    if (sizeof(Char) == 1 && index == 0)
+      index = firstStop(left, right, limit - 1);
     const Char character = pointerTo<Char>(left)[index];
     if (!character ||
         folded(character, letterCase) != folded(pointerTo<Char>(right)[index], letterCase))
@@ -34,12 +30,12 @@ size_t comparedLength(Address left, Address right, size_t limit, Case letterCase
 } // namespace
 
 Word compareMemory(Call &call, size_t unit) {
-  constexpr size_t closely = 4096;
   const Address left = call.words[0];
   const Address right = call.words[1];
   const size_t size = bytesOf(call.words[2], unit);
-  const size_t readable = call.checkRoughly(left, size, closely, Access::Read);
-  const size_t sound = std::min(readable, call.checkRoughly(right, size, closely, Access::Read));
+  const size_t readable = call.checkRoughly(left, size, closelyCompared, Access::Read);
+  const size_t sound =
+      std::min(readable, call.checkRoughly(right, size, closelyCompared, Access::Read));
   // What lies beyond a local or a global is still there, and may decide the comparison as it did.
   if (call.faults && (blockAt(left) || blockAt(right)))
     call.words[2] = sound / unit;
@@ -82,10 +78,11 @@ Word findsBytes(Call &call) {
 }
 
 Word separates(Call &call) {
-  call.check(call.words[0], sizeof(char *), Access::Write);
+  if (call.check(call.words[0], sizeof(char *), Access::Write) == sizeof(char *))
+    call.check(*pointerTo<Address>(call.words[0]), 1, Access::Read);
   call.lengthOf<char>(call.words[1]);
   const Word token = call.passOn();
-  if (token)
+  if (token && !call.faults)
     call.lengthOf<char>(token);
   return token;
 }

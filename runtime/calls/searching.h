@@ -29,6 +29,9 @@ template <class Char = char> Word measuresUpTo(Call &call) {
   return call.lengthOf<Char>(call.words[0], call.words[1]);
 }
 
+/// Long ranges often differ early, and are then compared in no time.
+constexpr size_t closelyCompared = 4096;
+
 /// memcmp may read all of both ranges, wherever they differ.
 Word compareMemory(Call &call, size_t unit);
 template <class Char = char> Word compares(Call &call) { return compareMemory(call, sizeof(Char)); }

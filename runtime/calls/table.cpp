@@ -4,6 +4,7 @@
 #include "runtime/calls/shortcuts.h"
 #include "runtime/calls/stale_poison.h"
 
+#include <array>
 #include <climits>
 #include <ctime>
 #include <dirent.h>
@@ -15,6 +16,7 @@
 #include <pwd.h>
 #include <regex.h>
 #include <semaphore.h>
+#include <string_view>
 #include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -56,6 +58,17 @@ struct Variadic<callee, check, std::index_sequence<index...>> {
   }
 };
 
+template <size_t size> consteval std::array<char, size> nameInSource(const char (&symbol)[size]) {
+  std::string_view name = symbol;
+  for (const std::string_view prefix : {"__isoc99_", "__isoc23_", "__xpg_", "__"})
+    name.remove_prefix(name.starts_with(prefix) ? prefix.size() : 0);
+  for (const std::string_view suffix : {"_chk", "_2"})
+    name.remove_suffix(name.ends_with(suffix) ? suffix.size() : 0);
+  std::array<char, size> text{};
+  std::copy(name.begin(), name.end(), text.begin());
+  return text;
+}
+
 template <auto function> Address addressOfWrapper() { return reinterpret_cast<Address>(function); }
 
 /// A lock in a released block holds a pattern, on which the function might wait for ever.
@@ -88,7 +101,8 @@ using Signals = In<uint64_t>;
 #define ROW(name, ...)                                                                             \
   extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char heapwardenOrigin_##name[];        \
   extern "C" Callee heapwardenCallee_##name;                                                       \
-  constexpr Row rowOf_##name{#name, heapwardenOrigin_##name, __VA_ARGS__};                         \
+  constexpr auto nameOf_##name = nameInSource(#name);                                              \
+  constexpr Row rowOf_##name{#name, nameOf_##name.data(), heapwardenOrigin_##name, __VA_ARGS__};   \
   constinit Callee heapwardenCallee_##name{heapwardenDetour, 0, nullptr, false, &rowOf_##name};
 #define CALL(name, ...)                                                                            \
   [[maybe_unused]] constexpr auto checkOf_##name = __VA_ARGS__;                                    \

@@ -57,21 +57,43 @@ Address firstPoisoned(Range bytes);
 /// Why that byte may not be accessed. In a granule that is partly open, the next one tells.
 Poison poisonAt(Address address);
 
-/// Never true wrongly; a caller that gets false must look closer.
-inline bool isUnpoisoned(Address start, size_t size) {
-  if (size - 1 >= 8 * granuleBytes)
-    return size == 0 ||
-           (start + size > start && firstPoisoned({start, start + size}) == start + size);
+/// Whether these bytes of shadow, of which there are at least 8, are all zero.
+[[gnu::always_inline]] inline bool isAllZero(const int8_t *at, const int8_t *end) {
+  using Word [[gnu::aligned(1), gnu::may_alias]] = uint64_t;
+  using Pair [[gnu::vector_size(16), gnu::aligned(1), gnu::may_alias]] = uint64_t;
+  const auto wordAt = [](const int8_t *start) { return *reinterpret_cast<const Word *>(start); };
+  const auto pairAt = [](const int8_t *start) { return *reinterpret_cast<const Pair *>(start); };
+  if (end - at <= 16)
+    return (wordAt(at) | wordAt(end - 8)) == 0;
+  for (; end - at > 64; at += 64)
+    if (const Pair bits = pairAt(at) | pairAt(at + 16) | pairAt(at + 32) | pairAt(at + 48);
+        bits[0] | bits[1])
+      return false;
+  Pair bits = pairAt(end - 16);
+  for (; end - at > 16; at += 16)
+    bits |= pairAt(at);
+  return (bits[0] | bits[1]) == 0;
+}
+
+/// Never true wrongly; a caller that gets false must look closer. It calls nothing.
+[[gnu::always_inline]] inline bool isUnpoisoned(Address start, size_t size) {
+  // A length that is negative, or the like, must not lead past the shadow's own end.
+  if (size - 1 >= INT32_MAX) [[unlikely]]
+    return size == 0;
+  if (const long reach = static_cast<long>(start % granuleBytes + size); reach <= 64) [[likely]] {
+    uint64_t granules;
+    __builtin_memcpy(&granules, shadowOf(start), sizeof granules);
+    if (granules == 0)
+      return true;
+    // A little-endian word has the first granules lowest, with a bit for each of their bytes.
+    const unsigned open = __builtin_ctzll(granules) & 0x38U;
+    return reach - open <= 0 || reach - open <= static_cast<int8_t>(granules >> open);
+  }
   const Address last = start + size - 1;
-  const int8_t *first = shadowOf(start);
-  const size_t wholeGranules = shadowOf(last) - first;
-  uint64_t granules;
-  __builtin_memcpy(&granules, first, sizeof granules);
+  if (!isAllZero(shadowOf(start), shadowOf(last)))
+    return false;
   const int8_t open = *shadowOf(last);
-  // The shift keeps the bytes of the granules before the last. A little-endian word has them
-  // lowest.
-  return (wholeGranules == 0 || granules << (64 - 8 * wholeGranules) == 0) &&
-         (open == 0 || static_cast<int8_t>(last % granuleBytes) < open);
+  return open == 0 || static_cast<int8_t>(last % granuleBytes) < open;
 }
 
 /// From a granule's start, through the granule of the last byte.

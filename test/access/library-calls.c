@@ -1,9 +1,10 @@
 // Each bad call is one finding at its own line, and the program goes on.
-// RUN: heapwarden --strict gcc -w -O2 %s -o %t.gcc && heapwarden --strict clang -w %s -o %t.clang
-// RUN: env HEAPWARDEN_OPTIONS=guard_pages=0 %status 23 heapwarden run -- %t.gcc 2>&1 | FileCheck %s
-// RUN: env HEAPWARDEN_OPTIONS=guard_pages=0 %status 23 heapwarden run -- %t.clang 2>&1 | FileCheck %s
-// RUN: heapwarden --strict clang -w -O2 -D_FORTIFY_SOURCE=2 %s -o %t.fortified
-// RUN: env HEAPWARDEN_OPTIONS=guard_pages=0 %status 23 heapwarden run -- %t.fortified 2>&1 | FileCheck %s
+// DEFINE: %{check} = env HEAPWARDEN_OPTIONS=guard_pages=0 %status 23 heapwarden run -- %t 2>&1 | FileCheck %s
+// RUN: heapwarden --strict gcc -w -O2 %s -o %t && %{check}
+// RUN: heapwarden --strict gcc -w -static %s -o %t && %{check}
+// RUN: heapwarden --strict clang -w %s -o %t && %{check}
+// RUN: heapwarden --strict clang -w -O2 -D_FORTIFY_SOURCE=2 %s -o %t && %{check}
+// RUN: gcc -w -g -fno-builtin %s -o %t && env HEAPWARDEN_OPTIONS=guard_pages=0 %status 23 heapwarden run --preload -- %t 2>&1 | FileCheck %s
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 
 #include "runtime/platform/address_space.h"
 
+#include <algorithm>
 #include <emmintrin.h>
 
 namespace heapwarden {
@@ -23,6 +24,23 @@ inline unsigned zerosIn(__m128i bytes) {
 inline unsigned stopsOfComparison(Address left, Address right) {
   const __m128i bytes = sixteenAt(left);
   return zerosIn(_mm_min_epu8(bytes, _mm_cmpeq_epi8(bytes, sixteenAt(right))));
+}
+
+/// The first place where the strings differ or end, or `last` if that comes sooner.
+[[gnu::always_inline]] inline size_t firstStop(Address left, Address right, size_t last) {
+  for (size_t index = 0; index < last;) {
+    const size_t inBothPages =
+        pageSize - std::max((left + index) % pageSize, (right + index) % pageSize);
+    const size_t end = std::min(index + roundDown(inBothPages, 16), last);
+    for (; index < end; index += 16)
+      if (const unsigned stops = stopsOfComparison(left + index, right + index))
+        return std::min(index + __builtin_ctz(stops), last);
+    for (const size_t edge = std::min(end + inBothPages % 16, last); index < edge; ++index)
+      if (const char byte = pointerTo<char>(left)[index];
+          !byte || byte != pointerTo<char>(right)[index])
+        return index;
+  }
+  return last;
 }
 
 } // namespace heapwarden
