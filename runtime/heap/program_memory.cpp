@@ -60,22 +60,27 @@ void ProgramMemory::note(const Mapping &mapping) {
   if (isReservedShadow(mapping.pages.begin))
     return;
   const bool isFile = mapping.name.starts_with('/');
-  // A program may fill a table and then protect it; only its written pages are looked at.
-  const bool mayBeWritten = mapping.writable || (!mapping.shared && !mapping.executable &&
-                                                 (!isFile || touched.isPrecise()));
+  // A program may fill a table and then protect it; only its written pages are looked at. A sweep
+  // may miss pointers, and passes over such tables and over shared files.
+  const bool mayBeWritten = others == OtherThreads::Running
+                                ? mapping.writable && !(isFile && mapping.shared)
+                                : mapping.writable || (!mapping.shared && !mapping.executable &&
+                                                       (!isFile || touched.isPrecise()));
   const bool canBeRead =
       mapping.readable || (others == OtherThreads::Stopped && touched.isPrecise() &&
                            mapping.pages.size() <= largestLockedAway);
   const bool isKernels = mapping.name.starts_with("[v");
   if (mapping.name == "[stack]")
     mainStackPages = mapping.pages;
-  known.push({mapping.pages, mapping.readable, mapping.shared,
+  known.push({mapping.pages, mapping.readable, mapping.shared, isFile,
               canBeRead && mayBeWritten && !isKernels && !isDevice(mapping.name)});
 }
 
 void ProgramMemory::visitWritten(const KnownMapping &mapping, Range bytes, Visit visit) const {
   if (bytes.empty() || !mapping.mayHoldPointers)
     return;
+  if (others == OtherThreads::Running && !mapping.isFile)
+    return forEachResidentPart(bytes, visit);
   if (mapping.readable)
     return touched.forEachPart(bytes, mapping.shared, visit);
   touched.forEachPart(bytes, mapping.shared, [&](Range part) {
@@ -108,7 +113,7 @@ void ProgramMemory::visitDormantPages(Visit visit) const {
 }
 
 void ProgramMemory::visitLargeBlock(Range bytes, Visit visit) const {
-  constexpr size_t worthAsking = 256 * kibibyte;
+  constexpr size_t worthAsking = 32 * kibibyte;
   const auto endsBefore = [&](const KnownMapping &mapping) {
     return mapping.pages.end <= bytes.begin;
   };
@@ -116,7 +121,9 @@ void ProgramMemory::visitLargeBlock(Range bytes, Visit visit) const {
        mapping != known.end() && mapping->pages.begin < bytes.end; ++mapping) {
     const Range part{std::max(bytes.begin, mapping->pages.begin),
                      std::min(bytes.end, mapping->pages.end)};
-    if (mapping->readable && part.size() < worthAsking)
+    if (others == OtherThreads::Running && part.size() < worthAsking)
+      visit(part);
+    else if (mapping->readable && part.size() < worthAsking)
       visitReadable(part, visit);
     else
       visitWritten(*mapping, part, visit);

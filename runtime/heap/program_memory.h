@@ -14,6 +14,7 @@ public:
     Range pages;
     bool readable;
     bool shared;
+    bool isFile;
     bool mayHoldPointers;
   };
 

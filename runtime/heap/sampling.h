@@ -42,14 +42,18 @@ bool movesOnRealloc(size_t size, bool isEarly);
 constexpr unsigned correctionsPerSample = 4096;
 /// Whether that many wrong guesses, while a thread made `blocks`, are a vote for a cut.
 constexpr bool isIrregular(size_t blocks) { return blocks < 8 * correctionsPerSample; }
+/// Learning a stack costs time and memory too.
+constexpr unsigned correctionsPerNewStack = 3;
 constexpr unsigned votesForCut = 4;
+/// A recursion that is not known to be the user's may lie before the user's line, as that of a
+/// std::map does, so a cut there waits until it has cost much more.
+constexpr unsigned votesForCutInLibrary = 256;
 /// Short of recursion, a line with fewer stacks than this is never cut: its callers stay apart.
 constexpr unsigned manyStacks = 48;
 /// What a cut leaves, in frames. One of optimised code holds several, and counts as two where the
 /// innermost frame may be a library's, with the user's line some way beyond it.
 constexpr unsigned fewestFrames = 2;
 constexpr unsigned fewFrames = 6;
-constexpr unsigned fewestLibraryFrames = 8;
 constexpr unsigned fewLibraryFrames = 16;
 
 // Sweeps of the quarantine.

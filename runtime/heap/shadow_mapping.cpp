@@ -69,6 +69,7 @@ void reserveShadow() {
     return;
   if (mapExactly(whole) == 0) {
     protectPages(shadowOfShadow, PROT_NONE);
+    neverProbed = whole;
     mode = Mode::Whole;
     return;
   }
@@ -110,6 +111,7 @@ bool shrinkShadow() {
     listed = true;
   });
   unmapPages({listed ? kept : shadowOfShadow.end, whole.end});
+  neverProbed = {};
   spare = mapPages(spareBytes);
   return true;
 }

@@ -200,7 +200,7 @@ public:
       isRecursive |= recurs;
       if (shortcut.kind == Shortcut::Outermost || isFull())
         break;
-      isCut = depth > shared && depth >= sampling::fewestFrames && shouldCut(root, recurs);
+      isCut = depth > shared && depth >= sampling::fewestFrames && shouldCut(root, facts.function);
       if (isCut)
         break;
     }
@@ -243,11 +243,10 @@ public:
   bool isRecursive = false;
 
 private:
-  bool shouldCut(const Root &root, bool recurs) const {
-    if (root.cut != Cut::None && recurs &&
-        (root.isUsersLine || spent >= sampling::fewestLibraryFrames))
+  bool shouldCut(const Root &root, Address function) const {
+    if (std::ranges::count(root.recursiveFunctions, function))
       return true;
-    if (root.cut == Cut::AfterFewFrames &&
+    if (root.endsAfterFewFrames &&
         (root.isUsersLine ? depth >= sampling::fewFrames : spent >= sampling::fewLibraryFrames))
       return true;
     return stacks.size() >= stacksBeforeThrift && spent >= depthBudget / 2;
@@ -310,10 +309,42 @@ Stack *learn(Frame frame) {
   return stack;
 }
 
-Cut nextCut(const Root &root) {
-  if (root.cut == Cut::None && root.recursiveCount >= 3)
-    return Cut::AtRecursion;
-  return root.stackCount >= sampling::manyStacks ? Cut::AfterFewFrames : root.cut;
+/// Those of the root's earlier cuts, and those that recur in its latest stacks.
+std::span<const Address> recursiveFunctionsOf(const Root &root) {
+  constexpr size_t mostFunctions = 64;
+  constexpr size_t mostStacksRead = 256;
+  auto *found = static_cast<Address *>(allocatePermanent(mostFunctions * sizeof(Address)));
+  if (!found)
+    return root.recursiveFunctions;
+  Address *end = std::ranges::copy(root.recursiveFunctions, found).out;
+  for (size_t index = stacks.size(), read = 0; index-- && read < mostStacksRead;) {
+    const Stack &stack = *stacks[index];
+    if (stack.root != &root || !stack.isRecursive || stack.steps().back().pc & Stack::staleBit)
+      continue;
+    ++read;
+    Address functions[Stack::mostFrames];
+    for (unsigned frame = 0; frame < stack.depth && end != found + mostFunctions; ++frame) {
+      const Address function = functions[frame] =
+          factsOf(stack.steps()[frame].pc, stack.id).function;
+      if (function && std::count(functions, functions + frame, function) &&
+          !std::count(found, end, function))
+        *end++ = function;
+    }
+  }
+  return {found, end};
+}
+
+/// Returns false if the votes so far call for no further cut.
+bool cutFurther(Root &root) {
+  constexpr unsigned fewestRecursiveStacks = 3;
+  if (root.votesToCut < sampling::votesForCut)
+    return false;
+  if (root.recursiveCount >= fewestRecursiveStacks &&
+      (root.isUsersLine || root.votesToCut >= sampling::votesForCutInLibrary)) {
+    root.recursiveFunctions = recursiveFunctionsOf(root);
+    return true;
+  }
+  return root.stackCount >= sampling::manyStacks && !std::exchange(root.endsAfterFewFrames, true);
 }
 
 void makeStale(Stack &stack, unsigned from) {
@@ -326,7 +357,9 @@ void makeStale(Stack &stack, unsigned from) {
 constinit Stack emptyStack{.root = &emptyRoot, .depth = 0};
 
 Resolved resolveStack(Frame frame, Stack *guess) {
-  const Walk known = walk(frame, guess);
+  Walk known = walk(frame, guess);
+  if (!known.found())
+    known.corrections.count += sampling::correctionsPerNewStack;
   // A signal handler that allocates may have interrupted the thread inside the runtime.
   return {known.found()                  ? known.stack
           : holdsLock() || !programEntry ? &emptyStack
@@ -353,12 +386,10 @@ void enableStacks() { programEntry = getauxval(AT_ENTRY); }
 void voteToCut(const Stack &stack) {
   const Locked locked(Lock::Stacks);
   Root &root = *stack.root;
-  const Cut cut = nextCut(root);
-  if (cut == root.cut || ++root.votesToCut < sampling::votesForCut)
+  ++root.votesToCut;
+  if (&root == &emptyRoot || !cutFurther(root))
     return;
-  root.cut = cut;
-  root.votesToCut = 0;
-  root.stackCount = 0;
+  root.votesToCut = root.stackCount = root.recursiveCount = 0;
   for (Stack *other : stacks)
     if (other->root == &root)
       makeStale(*other, 0);

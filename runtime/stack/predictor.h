@@ -25,6 +25,7 @@ public:
 private:
   static constexpr unsigned placeBits = 10;
   static constexpr unsigned forkBits = 11;
+  static constexpr size_t isCutFlag = 1;
 
   static size_t placeOf(Caller caller) {
     return static_cast<uint32_t>((caller.frame().pc + 8 * caller.sp) * 0x3779b185) >>
@@ -34,8 +35,11 @@ private:
   [[gnu::always_inline]] Stack *&guessAtFork(Caller caller, size_t place, size_t offset) {
     // Places share entries, so the offset may be another's. This page is safe to read.
     const Address innermost = caller.sp - 8;
-    const Address telling = roundDown(innermost, pageSize) + (innermost + offset) % pageSize;
-    return guessesAtForks[hashSlot(*pointerTo<Address>(telling), forkBits) ^ place];
+    const Address telling =
+        roundDown(innermost, pageSize) + (innermost + (offset & ~isCutFlag)) % pageSize;
+    // A stack that is cut is the same at any depth.
+    const size_t context = offset & isCutFlag ? hashSlot(caller.frame().pc, placeBits) : place;
+    return guessesAtForks[hashSlot(*pointerTo<Address>(telling), forkBits) ^ context];
   }
 
   [[gnu::always_inline]] Stack *guessFor(Caller caller) {

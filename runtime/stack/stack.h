@@ -47,13 +47,13 @@ static_assert(sizeof(Step) == 16);
   return peek(innermostSp - 8 + Address{8} * slot);
 }
 
-enum class Cut : uint8_t { None, AtRecursion, AfterFewFrames };
-
 /// What all stacks with the same innermost frame have in common.
 struct Root {
-  /// Raised when its stacks prove hot and unpredictable.
-  Cut cut = Cut::None;
-  uint8_t votesToCut = 0;
+  // When its stacks prove hot and unpredictable, they end after a few frames, or at the first that
+  // is in one of these functions, which have been seen to recur.
+  bool endsAfterFewFrames = false;
+  std::span<const Address> recursiveFunctions;
+  uint32_t votesToCut = 0;
   /// A hook has shown that the innermost frame is the user's own line.
   bool isUsersLine = false;
   uint32_t stackCount = 0;

@@ -13,7 +13,7 @@ namespace {
 // What the search costs apart from reading, in bytes that could be read instead.
 constexpr size_t costOfSpan = 256;
 constexpr size_t costOfMapping = 16 * kibibyte;
-constexpr size_t costOfAskingAboutPage = 32;
+constexpr size_t costOfAskingAboutPage = 8;
 
 /// Without a list of mappings, the stack is read upwards until it ends, or this far.
 constexpr size_t deepestStack = 8 * mebibyte;

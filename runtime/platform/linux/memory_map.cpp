@@ -66,7 +66,10 @@ void forEachMapping(FunctionRef<void(const Mapping &)> visit) {
   // /proc/self is the main thread's, which shows nothing once that thread has ended.
   Text text;
   if (!text.appendFile("/proc/thread-self/maps")) {
-    probe({64 * kibibyte, (Address{1} << addressBits) - pageSize}, visit);
+    const Range all{64 * kibibyte, (Address{1} << addressBits) - pageSize};
+    if (!neverProbed.empty())
+      probe({all.begin, neverProbed.begin}, visit);
+    probe({std::max(all.begin, neverProbed.end), all.end}, visit);
     return;
   }
   for (std::string_view lines = text.view(); !lines.empty();)

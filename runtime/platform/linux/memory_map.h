@@ -18,6 +18,9 @@ struct Mapping {
   std::string_view name;
 };
 
+/// A reservation of the runtime's that is too vast to be asked about page by page.
+inline constinit Range neverProbed;
+
 /// In address order. Without /proc, or a descriptor to read it by, it asks the kernel range by
 /// range, and calls everything that it can read writable and private.
 void forEachMapping(FunctionRef<void(const Mapping &)> visit);

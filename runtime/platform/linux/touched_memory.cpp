@@ -13,11 +13,13 @@ constexpr uint64_t present = uint64_t{1} << 63;
 constexpr uint64_t swapped = uint64_t{1} << 62;
 constexpr uint64_t fileOrShared = uint64_t{1} << 61;
 
+// One scan or sweep runs at a time, on a stack that may be small.
+constinit uint64_t entries[pageSize / sizeof(uint64_t)] = {};
+constinit char isInMemory[pageSize] = {};
+
 } // namespace
 
 void TouchedMemory::forEachPart(Range bytes, bool shared, FunctionRef<void(Range)> visit) const {
-  // One scan or sweep runs at a time, on a stack that may be small.
-  constinit static uint64_t entries[pageSize / sizeof(uint64_t)] = {};
   for (Address page = roundDown(bytes.begin, pageSize); page < bytes.end;) {
     const size_t count =
         std::min(std::size(entries), (roundUp(bytes.end, pageSize) - page) / pageSize);
@@ -33,10 +35,25 @@ void TouchedMemory::forEachPart(Range bytes, bool shared, FunctionRef<void(Range
   }
 }
 
+void forEachResidentPart(Range bytes, FunctionRef<void(Range)> visit) {
+  for (Address first = roundDown(bytes.begin, pageSize); first < bytes.end;
+       first += std::size(isInMemory) * pageSize) {
+    const size_t count =
+        std::min(std::size(isInMemory), (roundUp(bytes.end, pageSize) - first) / pageSize);
+    if (systemCall(SYS_mincore, first, count * pageSize, isInMemory) != 0)
+      continue;
+    const std::string_view pages(isInMemory, count);
+    for (size_t begin = 0, end = 0; (begin = pages.find('\1', end)) < count;) {
+      end = std::min(pages.find('\0', begin), count);
+      visit({std::max(first + begin * pageSize, bytes.begin),
+             std::min(first + end * pageSize, bytes.end)});
+    }
+  }
+}
+
 void forEachPageWithContents(Range pages, FunctionRef<void(Range)> visit) {
   // A page that is not in memory is a hole, or was written out. Reading a hole allocates it.
   constexpr size_t largestReadWhole = 16 * mebibyte;
-  constinit static unsigned char isInMemory[pageSize] = {};
   for (Address page = pages.begin; page < pages.end;) {
     const size_t count = std::min(std::size(isInMemory), (pages.end - page) / pageSize);
     const bool readsAll = pages.size() <= largestReadWhole ||

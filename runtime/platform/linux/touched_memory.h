@@ -19,6 +19,10 @@ private:
   File pageMap{"/proc/thread-self/pagemap"};
 };
 
+/// Visits the parts of anonymous memory that are not swapped out or untouched. It is much quicker
+/// than `TouchedMemory` over holes, such as most of a thread's stack.
+void forEachResidentPart(Range bytes, FunctionRef<void(Range)> visit);
+
 /// Visits the pages of a shared mapping that may hold something, whoever has touched them.
 void forEachPageWithContents(Range pages, FunctionRef<void(Range)> visit);
 
