@@ -86,6 +86,32 @@ public:
     return {intern(demangled(known(global->Name))), address - global->Start};
   }
 
+  /// Moves a frame to the declaration of its local, if the debug information has just one such.
+  /// `line` is 0 if unknown: GCC records none for a local that follows a line marker.
+  bool moveToLocal(Frame &frame, StringRef name, uint64_t size, unsigned line) {
+    if (!current.contains(frame.module))
+      return false;
+    std::vector<llvm::DILocal> locals =
+        llvm::expectedToOptional(
+            symbolizer.symbolizeFrame(frame.module.str(), {frame.address, undefinedSection}))
+            .value_or(std::vector<llvm::DILocal>());
+    llvm::erase_if(locals, [&](const llvm::DILocal &local) {
+      return local.Name != name || local.Size.value_or(size) != size || local.DeclFile.empty() ||
+             (line && local.DeclLine != line);
+    });
+    if (locals.empty() || llvm::any_of(locals, [&](const llvm::DILocal &local) {
+          return local.DeclLine != locals.front().DeclLine;
+        }))
+      return false;
+    const llvm::DILocal &local = locals.front();
+    if (local.FunctionName != stem(frame.function))
+      frame.function = intern(local.FunctionName);
+    frame.file = realPath(currentFolder(), local.DeclFile);
+    frame.line = local.DeclLine;
+    frame.origin = originOf(frame);
+    return true;
+  }
+
   Conversion conversionAt(const Frame &frame) {
     Module *module = current.lookup(frame.module);
     if (module && !module->conversions)
@@ -203,13 +229,13 @@ static auto withoutStartUp(const EventRecord &record, const Records &records) {
   return frames;
 }
 
-Event Symbolizer::symbolize(uint64_t id, const Records &records, Role role) {
+Event Symbolizer::symbolize(uint64_t id, const Records &records) {
   const EventRecord &record = records.events.at(id);
   Event event = record.event;
   event.type = readable(event.type);
   const auto frames = withoutStartUp(record, records);
-  // A rewritten site makes no tail call into the runtime, and an access is no call.
-  StringRef arrivedIn = record.site.empty() && role != Accessed ? functionOf(event) : "";
+  // A rewritten site makes no tail call into the runtime.
+  StringRef arrivedIn = record.site.empty() ? functionOf(event) : "";
   for (auto [moduleId, address] : frames) {
     const ModuleRecord module = moduleOf(records, moduleId);
     const auto addFramesAt = [&](uint64_t at) {
@@ -273,7 +299,7 @@ void Symbolizer::describeThread(const FindingRecord &record, const Records &reco
        event->started < id && records.events.contains(event->started);) {
     id = event->started;
     event = &records.events.at(id);
-    Event start = symbolize(id, records, Started);
+    Event start = symbolize(id, records);
     if (test.empty())
       test = event->test.empty() ? testCaseOf(start) : event->test;
     if (!finding.events[Started])
@@ -307,10 +333,14 @@ void Symbolizer::describeVariables(const FindingRecord &record, const Records &r
   const StringRef file = record.variableFile.empty()
                              ? frame.file
                              : modules->realPath(records.cwd, record.variableFile);
+  const bool isFound =
+      facts.region == Region::Stack && !facts.variable.empty() &&
+      modules->moveToLocal(frame, facts.variable, finding.bytes, record.variableLine);
   // A local of an inlined function has a line, but not the file that the line is in.
   const SourceFile *source = SourceFile::open(file);
-  if (record.variableLine && (!record.variableFile.empty() || !source ||
-                              source->line(record.variableLine).contains(facts.variable))) {
+  if (!isFound && record.variableLine &&
+      (!record.variableFile.empty() || !source ||
+       source->line(record.variableLine).contains(facts.variable))) {
     frame.file = file;
     frame.line = record.variableLine;
     frame.origin = originOf(frame);
@@ -326,7 +356,7 @@ std::vector<Finding> Symbolizer::findingsOf(const Records &records) {
     Finding &finding = findings.emplace_back(record.finding);
     for (Role role : roles)
       if (record.events[role])
-        finding.events[role] = symbolize(record.events[role], records, role);
+        finding.events[role] = symbolize(record.events[role], records);
     describeThread(record, records, finding);
     if (finding.facts.thread == records.pid)
       finding.facts.thread = 0;
@@ -352,7 +382,7 @@ std::optional<Crash> Symbolizer::crashOf(const Records &records) {
     return std::nullopt;
   Crash crash = records.crash->crash;
   if (records.events.contains(records.crash->event))
-    crash.event = symbolize(records.crash->event, records, Accessed);
+    crash.event = symbolize(records.crash->event, records);
   addSource(crash.event);
   return crash;
 }

@@ -20,7 +20,7 @@ public:
 
 private:
   class Modules;
-  Event symbolize(uint64_t id, const Records &records, Role role);
+  Event symbolize(uint64_t id, const Records &records);
   void findCaller(Event &event, Role role);
   void addSource(Event &event);
   void describeThread(const FindingRecord &record, const Records &records, Finding &finding);
