@@ -1,8 +1,9 @@
 // The table's symbols in a static link, where the linker's --wrap leads to them. They are weak, so
 // a program's own --wrap comes first.
 //
-// The linker puts glibc's code last, and __libc_start_main at its start. That tells glibc's calls
-// of its own functions, which go unchecked as in a shared link, and a program's own definitions.
+// Linkers keep glibc's code together. What lies from __libc_start_main to ptsname_r, which
+// table.def sees to be the last of the table, is glibc's. Its own calls go unchecked, as in a
+// shared link. A definition elsewhere is the program's.
 #include "runtime/calls/callee.h"
 #include "runtime/heap/shadow.h"
 
@@ -13,7 +14,8 @@
       "heapwardenOrigin_" #name ": .quad __real_" #name "\n.popsection\n"                          \
       ".pushsection .text\n.weak __wrap_" #name "\n.type __wrap_" #name ", @function\n"            \
       "__wrap_" #name ":\n.cfi_startproc\n"                                                        \
-      "leaq __real___libc_start_main(%rip), %r11\n cmpq %r11, (%rsp)\n jae __real_" #name "@PLT\n" \
+      "leaq __real___libc_start_main(%rip), %r11\n negq %r11\n addq (%rsp), %r11\n"                \
+      "cmpq heapwardenGlibcBytes(%rip), %r11\n jb __real_" #name "@PLT\n"                          \
       "leaq heapwardenCallee_" #name "(%rip), %r11\n jmp *(%r11)\n.cfi_endproc\n"                  \
       ".size __wrap_" #name ", . - __wrap_" #name "\n.popsection");
 #define EXPORT(name, version, isStatic) WRAP_IF_##isStatic(name)
@@ -21,6 +23,10 @@
 #include "exports.def"
 
 extern "C" [[gnu::visibility("hidden")]] void __real___libc_start_main();
+extern "C" [[gnu::visibility("hidden")]] void __real_ptsname_r();
+
+/// Until the program has been relocated, every call counts as glibc's.
+[[gnu::used]] constinit size_t heapwardenGlibcBytes = ~size_t{0};
 
 /// A program's own ifunc resolvers may be instrumented, and glibc runs them first of all.
 extern "C" [[gnu::used]] auto *heapwardenBeforeGlibc() {
@@ -31,10 +37,21 @@ asm(HEAPWARDEN_DETOUR("heapwardenStart", "heapwardenBeforeGlibc"));
 asm(".weak __wrap___libc_start_main\n.set __wrap___libc_start_main, heapwardenStart");
 
 namespace heapwarden::calls {
+namespace {
+
+Range glibcCode() {
+  return {reinterpret_cast<Address>(__real___libc_start_main),
+          reinterpret_cast<Address>(__real_ptsname_r) + 1};
+}
+
+void startTellingCallers() { heapwardenGlibcBytes = glibcCode().size(); }
+[[gnu::used, gnu::section(".init_array.0")]] constinit auto *const startEntry = startTellingCallers;
+
+} // namespace
 
 Definition findDefinition(const Row &row) {
   const Address real = behindLinkageTable(*reinterpret_cast<const Address *>(row.origin));
-  return {real, real > reinterpret_cast<Address>(__real___libc_start_main), true};
+  return {real, glibcCode().contains(real), true};
 }
 
 } // namespace heapwarden::calls

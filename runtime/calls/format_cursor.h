@@ -5,8 +5,24 @@
 
 #include <algorithm>
 #include <climits>
+#include <string_view>
 
 namespace heapwarden::calls {
+
+/// A set of the letters from A to z, which is tested without a search.
+struct Letters {
+  consteval explicit Letters(std::string_view letters) {
+    for (const char letter : letters)
+      bits |= uint64_t{1} << (letter - 'A');
+  }
+  constexpr bool has(unsigned letter) const {
+    return letter - 'A' < 64 && bits >> (letter - 'A') & 1;
+  }
+
+  uint64_t bits = 0;
+};
+constexpr Letters integerLetters("bBdinouxX");
+constexpr Letters floatingLetters("aAeEfFgG");
 
 template <class Char> struct FormatCursor {
   /// Goes past the % of the next conversion, if there is one.
@@ -19,7 +35,15 @@ template <class Char> struct FormatCursor {
     }
   }
 
-  bool take(char wanted) { return *at == wanted && ++at; }
+  bool take(char wanted) {
+    const bool isThere = *at == wanted;
+    at += isThere;
+    return isThere;
+  }
+
+  /// The conversion's letter, or 0 at the format's end.
+  unsigned takeLetter() { return *at ? static_cast<std::make_unsigned_t<Char>>(*at++) : 0; }
+
   bool atDigit() const { return *at >= '0' && *at <= '9'; }
 
   size_t takeNumber() {

@@ -13,36 +13,11 @@ enum class Passed : uint8_t { Unknown, Nothing, AsWord, AsDouble, AsLongDouble }
 
 struct Conversion {
   Passed passed() const {
-    switch (letter) {
-    case 'b':
-    case 'B':
-    case 'c':
-    case 'C':
-    case 'd':
-    case 'i':
-    case 'n':
-    case 'o':
-    case 'p':
-    case 's':
-    case 'S':
-    case 'u':
-    case 'x':
-    case 'X':
+    if (integerLetters.has(letter) || Letters("cCpsS").has(letter))
       return Passed::AsWord;
-    case 'a':
-    case 'A':
-    case 'e':
-    case 'E':
-    case 'f':
-    case 'F':
-    case 'g':
-    case 'G':
+    if (floatingLetters.has(letter))
       return size == sizeof(long double) ? Passed::AsLongDouble : Passed::AsDouble;
-    case 'm':
-      return Passed::Nothing;
-    default:
-      return Passed::Unknown;
-    }
+    return letter == 'm' ? Passed::Nothing : Passed::Unknown;
   }
 
   /// Positions count from 1. For a `*` or a conversion without one, they are 0.
@@ -51,7 +26,7 @@ struct Conversion {
   std::optional<size_t> precisionPosition;
   size_t precision = unlimited;
   size_t size = 0;
-  int letter = 0;
+  unsigned letter = 0;
 };
 
 template <class Char> bool isFlag(Char next) {
@@ -78,8 +53,7 @@ template <class Char>
     }
   }
   conversion.size = cursor.takeSize();
-  conversion.letter = *cursor.at;
-  cursor.at += conversion.letter != 0;
+  conversion.letter = cursor.takeLetter();
   return conversion;
 }
 

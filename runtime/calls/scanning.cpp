@@ -19,8 +19,8 @@ template <class Char> void checkText(Call &call, Word &text) {
 template <class Char> void skipSet(FormatCursor<Char> &cursor) {
   cursor.take('^');
   cursor.take(']');
-  while (*cursor.at && *cursor.at++ != ']') {
-  }
+  while (*cursor.at && !cursor.take(']'))
+    ++cursor.at;
 }
 
 template <class Char> size_t storedString(Address start) {
@@ -28,40 +28,18 @@ template <class Char> size_t storedString(Address start) {
 }
 
 /// What a conversion has stored at `target`, or 0 if it is not known here.
-size_t storedBytes(int letter, size_t size, size_t width, Address target) {
+size_t storedBytes(unsigned letter, size_t size, size_t width, Address target) {
   const bool isWide = size > sizeof(int) || letter == 'C' || letter == 'S';
-  switch (letter) {
-  case 'b':
-  case 'd':
-  case 'i':
-  case 'n':
-  case 'o':
-  case 'u':
-  case 'x':
-  case 'X':
+  if (integerLetters.has(letter))
     return std::min(size, sizeof(long));
-  case 'a':
-  case 'A':
-  case 'e':
-  case 'E':
-  case 'f':
-  case 'F':
-  case 'g':
-  case 'G':
-    // A long double's padding is not written.
+  // A long double's padding is not written.
+  if (floatingLetters.has(letter))
     return size == sizeof(long double) ? 10 : std::max(size, sizeof(float));
-  case 'p':
-    return sizeof(void *);
-  case 'c':
-  case 'C':
+  if (Letters("cC").has(letter))
     return std::max<size_t>(width, 1) * (isWide ? sizeof(wchar_t) : 1);
-  case 's':
-  case 'S':
-  case '[':
+  if (Letters("sS[").has(letter))
     return isWide ? storedString<wchar_t>(target) : storedString<char>(target);
-  default:
-    return 0;
-  }
+  return letter == 'p' ? sizeof(void *) : 0;
 }
 
 /// The arguments are all pointers.
@@ -82,12 +60,11 @@ void checkStored(Call &call, const Char *format, const ArgumentList all, int ass
     const size_t width = cursor.takeNumber();
     const bool allocates = cursor.take('m');
     const size_t size = cursor.takeSize();
-    const int letter = *cursor.at;
+    const unsigned letter = cursor.takeLetter();
     // Before C99, glibc took %as for what is now %ms.
-    if (!letter ||
-        (letter == 'a' && (cursor.at[1] == 's' || cursor.at[1] == 'S' || cursor.at[1] == '[')))
+    if (!letter || (letter == 'a' && (cursor.take('s') || cursor.take('S') || cursor.take('['))))
       return;
-    if (*cursor.at++ == '[')
+    if (letter == '[')
       skipSet(cursor);
     if (isSuppressed)
       continue;

@@ -117,7 +117,7 @@ using Signals = In<uint64_t>;
 #define VARIADIC(name, format, partner)                                                            \
   ROW(name,                                                                                        \
       addressOfWrapper<Variadic<heapwardenCallee_##name, checkOf_##partner,                        \
-                                std::make_index_sequence<format>>::wrapper>,                       \
+                                std::make_index_sequence<(format)>>::wrapper>,                     \
       nullptr, &heapwardenCallee_##partner)
 #define BEFORE(name, ...) ROW(name, nullptr, __VA_ARGS__, nullptr)
 #define VERSION_FROM_HERE(version)

@@ -2,11 +2,12 @@
 // One that starts another says so too, and the gate sees whether that program was checked.
 // glibc's functions call one another directly, so each needs a wrapper.
 #include "runtime/base/environment.h"
+#include "runtime/check/access.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/finding/process_record.h"
 #include "runtime/platform/glibc/next_functions.h"
-#include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/linux/pages.h"
 
 #include <alloca.h>
 #include <cstdarg>
@@ -17,10 +18,27 @@ using namespace heapwarden;
 
 namespace {
 
-template <class Exec> int replaceProcess(char *const *arguments, Exec exec) {
+/// The kernel fails on a released block that guard pages have sealed.
+void explainSealed(const char *path, char *const *arguments) {
+  const Caller caller = thisCaller();
+  const auto isReleased = [&](const void *pointer) {
+    const Block block = blockAt(addressOf(pointer));
+    if (block && !block.record.inUse())
+      explainBadAddress(addressOf(pointer), Access::Read, "exec", caller);
+    return block && !block.record.inUse();
+  };
+  if (isReleased(path) || isReleased(arguments))
+    return;
+  while (isReadable(addressOf(arguments)) && *arguments && !isReleased(*arguments))
+    ++arguments;
+}
+
+template <class Exec> int replaceProcess(const char *path, char *const *arguments, Exec exec) {
   if (isCheckedProcess()) {
     noteExec();
     const int result = exec();
+    if (errno == EFAULT)
+      explainSealed(path, arguments);
     markProcess(ProcessState::Running);
     return result;
   }
@@ -69,32 +87,32 @@ int execList(decltype(execve) *exec, const char *file, const char *first, va_lis
   for (size_t index = 1; index < count; ++index)
     arguments[index] = va_arg(rest, char *);
   char *const *variables = environment == Environment::Inherited ? environ : va_arg(rest, char **);
-  return replaceProcess(arguments, [&] { return exec(file, arguments, variables); });
+  return replaceProcess(file, arguments, [&] { return exec(file, arguments, variables); });
 }
 
 } // namespace
 
 HEAPWARDEN_EXPORT int execve(const char *path, char *const *arguments,
                              char *const *variables) noexcept {
-  return replaceProcess(arguments, [&] { return next::execve(path, arguments, variables); });
+  return replaceProcess(path, arguments, [&] { return next::execve(path, arguments, variables); });
 }
 
 HEAPWARDEN_EXPORT int execvpe(const char *file, char *const *arguments,
                               char *const *variables) noexcept {
-  return replaceProcess(arguments, [&] { return next::execvpe(file, arguments, variables); });
+  return replaceProcess(file, arguments, [&] { return next::execvpe(file, arguments, variables); });
 }
 
 HEAPWARDEN_EXPORT int execv(const char *path, char *const *arguments) noexcept {
-  return replaceProcess(arguments, [&] { return next::execve(path, arguments, environ); });
+  return replaceProcess(path, arguments, [&] { return next::execve(path, arguments, environ); });
 }
 
 HEAPWARDEN_EXPORT int execvp(const char *file, char *const *arguments) noexcept {
-  return replaceProcess(arguments, [&] { return next::execvpe(file, arguments, environ); });
+  return replaceProcess(file, arguments, [&] { return next::execvpe(file, arguments, environ); });
 }
 
 HEAPWARDEN_EXPORT int execveat(int folder, const char *path, char *const *arguments,
                                char *const *variables, int flags) noexcept {
-  return replaceProcess(arguments, [&] {
+  return replaceProcess(path, arguments, [&] {
     return static_cast<int>(
         withErrno(systemCall(SYS_execveat, folder, path, arguments, variables, flags)));
   });

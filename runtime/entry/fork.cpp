@@ -1,5 +1,6 @@
 #include "runtime/entry/fork.h"
 
+#include "runtime/check/access.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/leak/known_threads.h"
@@ -107,14 +108,18 @@ void watchForks() { pthread_atfork(beforeFork, afterForkInParent, afterForkInChi
 
 pid_t watchedBareFork(pid_t (*bareFork)()) { return withHandlers(bareFork); }
 
-long watchedSystemCall(long (*call)(long, ...), long number, va_list arguments) {
+long watchedSystemCall(long (*call)(long, ...), long number, va_list arguments, Caller caller) {
   CallArguments words;
   for (long &word : words)
     word = va_arg(arguments, long);
   const auto run = [&] {
     return call(number, words[0], words[1], words[2], words[3], words[4], words[5]);
   };
-  return returnsInCopy(number, words) ? withHandlers(run) : run();
+  const long result = returnsInCopy(number, words) ? withHandlers(run) : run();
+  // Later words are mostly no arguments at all, but whatever their registers happened to hold.
+  for (size_t index = 0; index < 3 && result == -1 && errno == EFAULT; ++index)
+    explainBadAddress(words[index], Access::Read, "syscall", caller);
+  return result;
 }
 
 } // namespace heapwarden

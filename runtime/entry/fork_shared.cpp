@@ -10,7 +10,7 @@ HEAPWARDEN_EXPORT pid_t _Fork() noexcept { return watchedBareFork(next::_ForkAdd
 HEAPWARDEN_EXPORT long syscall(long number, ...) noexcept {
   va_list arguments;
   va_start(arguments, number);
-  const long result = watchedSystemCall(next::syscallAddress(), number, arguments);
+  const long result = watchedSystemCall(next::syscallAddress(), number, arguments, thisCaller());
   va_end(arguments);
   return result;
 }

@@ -10,7 +10,7 @@ HEAPWARDEN_EXPORT pid_t __wrap__Fork() { return watchedBareFork(next::_ForkAddre
 HEAPWARDEN_EXPORT long __wrap_syscall(long number, ...) {
   va_list arguments;
   va_start(arguments, number);
-  const long result = watchedSystemCall(next::syscallAddress(), number, arguments);
+  const long result = watchedSystemCall(next::syscallAddress(), number, arguments, thisCaller());
   va_end(arguments);
   return result;
 }

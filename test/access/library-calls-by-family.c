@@ -5,6 +5,7 @@
 // RUN: heapwarden --strict gcc -w %s -o %t && %{check}
 // RUN: heapwarden --strict clang -w -O2 -fno-builtin %s -o %t && %{check}
 // RUN: heapwarden --strict gcc -w -O2 -fno-builtin -static-pie %s -o %t && %{check}
+// RUN: heapwarden clang -w -O2 -fno-builtin -static -flto -fuse-ld=lld %s -o %t && %{check}
 // RUN: gcc -w -g -fno-builtin %s -o %t && %{exactly} %status 23 heapwarden run --preload -- %t 2>&1 | FileCheck %s
 #define _GNU_SOURCE
 #include <err.h>

@@ -5,9 +5,10 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-void *volatile kept[5];
+void *volatile kept[7];
 
 int main(void) {
   int ends[2];
@@ -22,6 +23,12 @@ int main(void) {
   printf("read %zd\n", read(ends[0], kept[2] = malloc(16), 200));
   // CHECK-DAG: :[[@LINE-1]]: error: write of 100 bytes by 'read'{{.*}}[overrun]
   // CHECK-DAG: read 100
+  free(kept[5] = malloc(64));
+  syscall(SYS_getcwd, kept[5], 64, 0);
+  // CHECK-DAG: :[[@LINE-1]]: error: {{.*}}'syscall'{{.*}}[use-after-free]
+  free(kept[6] = strdup("argument"));
+  execl("/bin/true", "true", kept[6], NULL);
+  // CHECK-DAG: :[[@LINE-1]]: error: {{.*}}'exec'{{.*}}[use-after-free]
 
   // The page and the check of the call both see this one.
   size_t (*volatile length)(const char *) = strlen;
@@ -30,5 +37,5 @@ int main(void) {
 
   // Here it is the other pointer that is at fault.
   stat((const char *)8, kept[3] = malloc(sizeof(struct stat)));
-  // CHECK: 4 findings
+  // CHECK: 6 findings
 }

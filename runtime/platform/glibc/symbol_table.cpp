@@ -2,8 +2,7 @@
 
 #include "runtime/platform/address_space.h"
 
-// Called through the global offset table, which is filled before any ifunc resolver runs.
-extern "C" [[gnu::visibility("default")]] const char *gnu_get_libc_version();
+#include <gnu/libc-version.h>
 
 namespace heapwarden {
 namespace {
@@ -82,6 +81,7 @@ void *SymbolTable::find(const char *name, const char *version) const {
 SymbolTable glibcSymbols() {
   constinit static Address start = 0;
   if (!start) {
+    // This call goes through the global offset table, which is filled before any resolver runs.
     auto *volatile versionText = gnu_get_libc_version;
     // The text lies in glibc's constants, and all from there down to its header is readable.
     Address page = roundDown(addressOf(versionText()), pageSize);

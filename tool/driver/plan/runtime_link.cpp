@@ -33,6 +33,11 @@ bool makesSharedLibrary(const CompilerCommand &command) {
   return command.last({"-shared"}) || tellsLinker(command, {"-shared", "--shared"});
 }
 
+bool isObjectOrSource(const Argument &argument) {
+  return argument.role == Role::Source ||
+         (argument.role == Role::LinkerInput && argument.library().empty());
+}
+
 bool omitsDefaultLibraries(const CompilerCommand &command) {
   return command.last({"-nostdlib", "-nodefaultlibs"});
 }
@@ -57,8 +62,9 @@ Words libraryCallOptions() {
   const std::string names =
       llvm::expectedToOptional(readText(installedPath("lib/heapwarden/wrapped.txt"), mebibyte))
           .value_or("");
+  // A wrapped reference would no longer find the definition in one of the program's own archives.
   for (const StringRef name : llvm::split(StringRef(names).trim(), '\n'))
-    options.push_back("--wrap=" + name.str());
+    append(options, {"--wrap=" + name.str(), "--undefined=" + name.str()});
   return options;
 }
 
@@ -171,6 +177,13 @@ void addRuntime(const Compiler &compiler, CompilerCommand &command, Mode mode) {
   if (kind != LinkKind::Dynamic && kind != LinkKind::Static)
     return;
   std::vector<Argument> &arguments = command.arguments;
+  // Ahead of the program's objects, glibc would supply the checked functions that they define. The
+  // compiler names it again at the end.
+  if (kind == LinkKind::Static && !omitsDefaultLibraries(command) && !command.last({"-nolibc"})) {
+    const auto lastObject =
+        std::find_if(arguments.rbegin(), arguments.rend(), isObjectOrSource).base();
+    arguments.erase(std::remove_if(arguments.begin(), lastObject, isCLibrary), lastObject);
+  }
   // The user's archives come first, so that the operators that they replace are still pulled in.
   const auto place = llvm::find_if(arguments, [](const Argument &argument) {
     return isCLibrary(argument) || isCxxLibrary(argument);
