@@ -7,7 +7,7 @@ add_library(heapwarden-rewrite STATIC
   allocation/holder_frames.cpp allocation/hook_calls.cpp allocation/large_locals.cpp
   allocation/parsed_sites.cpp allocation/token_sites.cpp allocation/types.cpp
   bounds/element_use.cpp bounds/pointer_facts.cpp bounds/subscripts.cpp
-  prelude.cpp rewriter.cpp user_part.cpp)
+  exemptions.cpp prelude.cpp rewriter.cpp user_part.cpp)
 target_link_libraries(heapwarden-rewrite PUBLIC heapwarden-llvm)
 # GCC 12 sees an overlap that is not there in `"literal" + std::string` (its bug 105329).
 target_compile_options(heapwarden-rewrite PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)

@@ -4,6 +4,7 @@
 #include "tool/driver/plan/instrumentation.h"
 #include "tool/driver/plan/obstacles.h"
 #include "tool/driver/process/process.h"
+#include "tool/rewrite/exemptions.h"
 #include "tool/rewrite/rewriter.h"
 
 #include "llvm/Support/MemoryBuffer.h"
@@ -66,6 +67,8 @@ private:
       if (compiler.isClang() && texts.instrumentation == Instrumentation::Full &&
           hasPaddedSection(text.output))
         texts.instrumentation = Instrumentation::NoGlobals;
+      if (mustHideInstrumentation() && !source->isPreprocessed())
+        keepExemptions(*source, text.output);
       texts.checked.push_back(std::move(text.output));
     }
     return std::nullopt;
@@ -80,6 +83,12 @@ private:
     words.emplace_back("-dD");
     text = capture(words);
     return text.status == 0;
+  }
+
+  void keepExemptions(const Argument &source, std::string &text) const {
+    if (rewrite::mayHideExemptions(text))
+      text = rewrite::withExemptions(steps.rewriteRequest(source, text),
+                                     capture(steps.preprocessUnderAddress(source)).output);
   }
 
   void rewriteAll() {

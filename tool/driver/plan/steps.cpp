@@ -128,6 +128,14 @@ Words Steps::preprocess(const Argument &source) const {
   return words;
 }
 
+Words Steps::preprocessUnderAddress(const Argument &source) const {
+  Words words{tool.program.back()};
+  append(words, dialect());
+  append(words, sanitizerMacroOptions(tool, {.address = true}, Stage::Preprocess));
+  addPreprocessing(words, source);
+  return words;
+}
+
 Words Steps::tokens(const Argument &source, Instrumentation instrumentation) const {
   Words words{tool.program.back()};
   if (instrumentation != Instrumentation::None) {

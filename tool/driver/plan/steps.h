@@ -36,6 +36,8 @@ public:
 
   /// Prints the text of one source, and writes the depfile that the original command would.
   Words preprocess(const Argument &source) const;
+  /// Prints the text that it has under -fsanitize=address.
+  Words preprocessUnderAddress(const Argument &source) const;
   rewrite::Request rewriteRequest(const Argument &source, llvm::StringRef text) const;
   /// Prints the tokens that a compile of the source itself would see.
   Words tokens(const Argument &source, Instrumentation instrumentation) const;
