@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/check/checked_copy.h"
-#include "runtime/platform/x86_64/saved_call.h"
+#include "runtime/platform/processor.h"
 
 #include <bit>
 #include <cwchar>

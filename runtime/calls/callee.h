@@ -1,7 +1,7 @@
 // A function of the table, and how calls of it find their way.
 #pragma once
 
-#include "runtime/platform/x86_64/saved_call.h"
+#include "runtime/platform/processor.h"
 
 namespace heapwarden::calls {
 

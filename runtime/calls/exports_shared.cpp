@@ -13,20 +13,14 @@
   asm(".pushsection .rodata\n.globl heapwardenOrigin_" #name "\n.hidden heapwardenOrigin_" #name   \
       "\nheapwardenOrigin_" #name ": .asciz \"" version "\"\n.popsection");                        \
   EXPORT_AGAIN(name, version)
+// clang-format off
 #define EXPORT_AGAIN(name, version)                                                                \
-  asm(".pushsection .text\n.p2align 4\n.globl " STUB(name, version) "\n.type " STUB(               \
-      name,                                                                                        \
-      version) ", @function\n" STUB(name,                                                          \
-                                    version) ":\n.cfi_startproc\n"                                 \
-                                             "leaq heapwardenCallee_" #name                        \
-                                             "(%rip), %r11\n jmp *(%r11)\n.cfi_endproc\n"          \
-                                             ".size " STUB(name, version) ", . - " STUB(           \
-                                                 name,                                             \
-                                                 version) "\n"                                     \
-                                                          ".symver " STUB(                         \
-                                                              name,                                \
-                                                              version) ", " #name "@" version      \
-                                                                       ", remove\n.popsection");
+  asm(".pushsection .text\n.p2align 4\n.globl " STUB(name, version) "\n"                           \
+      ".type " STUB(name, version) ", @function\n" STUB(name, version) ":\n.cfi_startproc\n"       \
+      HEAPWARDEN_JUMP_THROUGH("heapwardenCallee_" #name) ".cfi_endproc\n"                          \
+      ".size " STUB(name, version) ", . - " STUB(name, version) "\n"                               \
+      ".symver " STUB(name, version) ", " #name "@" version ", remove\n.popsection");
+// clang-format on
 #define STUB(name, version) "heapwardenStub_" #name "_" version
 #include "exports.def"
 
@@ -37,7 +31,7 @@ namespace {
 /// their list does not change.
 Address firstUpToGlibc(const Row &row, const SymbolTable &glibc) {
   bool isAfterRuntime = false;
-  for (const link_map *library = _r_debug.r_map; library && library->l_ld != glibc.dynamic;
+  for (const link_map *library = firstLibrary(); library && library->l_ld != glibc.dynamic;
        library = library->l_next) {
     if (isAfterRuntime)
       if (void *found = SymbolTable(library->l_addr, library->l_ld).find(row.symbol, row.origin))

@@ -8,16 +8,18 @@
 #include "runtime/heap/shadow.h"
 
 #define WRAP_IF_0(name)
+// clang-format off
 #define WRAP_IF_1(name)                                                                            \
   asm(".pushsection .data.rel.ro, \"aw\"\n.p2align 3\n"                                            \
       ".globl heapwardenOrigin_" #name "\n.hidden heapwardenOrigin_" #name "\n"                    \
       "heapwardenOrigin_" #name ": .quad __real_" #name "\n.popsection\n"                          \
       ".pushsection .text\n.weak __wrap_" #name "\n.type __wrap_" #name ", @function\n"            \
       "__wrap_" #name ":\n.cfi_startproc\n"                                                        \
-      "leaq __real___libc_start_main(%rip), %r11\n negq %r11\n addq (%rsp), %r11\n"                \
-      "cmpq heapwardenGlibcBytes(%rip), %r11\n jb __real_" #name "@PLT\n"                          \
-      "leaq heapwardenCallee_" #name "(%rip), %r11\n jmp *(%r11)\n.cfi_endproc\n"                  \
+      HEAPWARDEN_JUMP_IF_CALLED_FROM("__real___libc_start_main", "heapwardenGlibcBytes",           \
+                                     "__real_" #name)                                              \
+      HEAPWARDEN_JUMP_THROUGH("heapwardenCallee_" #name) ".cfi_endproc\n"                  \
       ".size __wrap_" #name ", . - __wrap_" #name "\n.popsection");
+// clang-format on
 #define EXPORT(name, version, isStatic) WRAP_IF_##isStatic(name)
 #define EXPORT_AGAIN(name, version)
 #include "exports.def"

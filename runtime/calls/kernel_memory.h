@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/calls/output_buffer.h"
-#include "runtime/platform/x86_64/peek.h"
+#include "runtime/platform/processor.h"
 
 #include <sys/socket.h>
 

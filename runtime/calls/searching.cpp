@@ -1,6 +1,6 @@
 #include "runtime/calls/searching.h"
 
-#include "runtime/platform/x86_64/sixteen_bytes.h"
+#include "runtime/platform/processor.h"
 
 namespace heapwarden::calls {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "runtime/calls/callee.h"
 #include "runtime/calls/searching.h"
-#include "runtime/platform/x86_64/sixteen_bytes.h"
+#include "runtime/platform/processor.h"
 
 namespace heapwarden::calls {
 

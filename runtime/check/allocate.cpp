@@ -9,7 +9,7 @@
 #include "runtime/heap/mappings.h"
 #include "runtime/heap/sampling.h"
 #include "runtime/platform/linux/system_call.h"
-#include "runtime/platform/x86_64/scrub.h"
+#include "runtime/platform/processor.h"
 
 #include <cerrno>
 #include <sys/resource.h>

@@ -29,9 +29,6 @@ struct SteppedAccess {
 };
 constinit thread_local SteppedAccess stepped;
 
-constexpr greg_t trapFlag = 0x100;
-constexpr greg_t writeFault = 2;
-
 void protectEnds(const Span &span, int protection) {
   protectPages({span.inner.begin, roundUp(span.user, pageSize)}, protection);
   protectPages({roundDown(span.user + span.size - 1, pageSize), span.inner.end}, protection);
@@ -43,7 +40,7 @@ void stepThrough(Span &span, Range opened, ucontext_t &context) {
       stepped.span ? stepped.trapWasBlocked : sigismember(&context.uc_sigmask, SIGTRAP) == 1;
   stepped = {&span, Unwinder(context).frame(), ~opened.begin, opened.size(), trapWasBlocked};
   sigdelset(&context.uc_sigmask, SIGTRAP);
-  context.uc_mcontext.gregs[REG_EFL] |= trapFlag;
+  setSingleStepping(context, true);
 }
 
 void reportFault(const Block &block, Address address, bool writes, const ucontext_t &context) {
@@ -92,7 +89,7 @@ FaultOutcome handleFault(Address address, ucontext_t &context) {
   if (!span || span->kind != SpanKind::Fenced || holdsLock())
     return FaultOutcome::NotOurs;
   Block block(*span, 0);
-  const bool writes = context.uc_mcontext.gregs[REG_ERR] & writeFault;
+  const bool writes = isWriteFault(context);
   if (!span->sealed && span->inner.contains(address)) {
     // Otherwise it is the program that has protected a page of its own block.
     if (!span->watched || !writes)
@@ -123,7 +120,7 @@ bool handleStep(ucontext_t &context) {
   const SteppedAccess access = std::exchange(stepped, {});
   if (!access.span)
     return false;
-  context.uc_mcontext.gregs[REG_EFL] &= ~trapFlag;
+  setSingleStepping(context, false);
   if (access.trapWasBlocked)
     sigaddset(&context.uc_sigmask, SIGTRAP);
   if (access.openedBytes && spanAt(~access.openedStart) == access.span)

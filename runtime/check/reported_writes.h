@@ -2,7 +2,7 @@
 // is the same fault again; damage anywhere else has another writer.
 #pragma once
 
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
 namespace heapwarden {
 

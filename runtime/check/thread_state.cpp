@@ -1,7 +1,5 @@
 #include "runtime/check/thread_state.h"
 
-#include "runtime/finding/log.h"
-#include "runtime/platform/linux/signal_stack.h"
 #include "runtime/platform/linux/system_call.h"
 #include "runtime/platform/lock.h"
 
@@ -22,6 +20,18 @@ constinit pthread_key_t threadEnd = 0;
 constinit bool started = false;
 constinit thread_local int borrowingsLeft = callsBeforeKeeping;
 
+struct SetAside {
+  ThreadState *state = nullptr;
+  Address handlerFrame = 0;
+};
+constinit thread_local SetAside setAside;
+
+/// A handler that leaves by longjmp does not give the state back.
+bool hasLeftHandler() {
+  constexpr size_t deepestHandler = mebibyte;
+  return setAside.handlerFrame - addressOf(__builtin_frame_address(0)) > deepestHandler;
+}
+
 void addIdle(ThreadState *state) {
   const Locked locked(Lock::Threads);
   state->next = std::exchange(idleStates, state);
@@ -30,13 +40,15 @@ void addIdle(ThreadState *state) {
 void onThreadEnd(void *state) {
   borrowingsLeft = INT32_MAX;
   currentThread = nullptr;
-  withdrawSignalStack();
+  setAside = {};
   addIdle(static_cast<ThreadState *>(state));
 }
 
 } // namespace
 
 ThreadState *ThreadLease::acquire() {
+  if (setAside.state && hasLeftHandler())
+    return currentThread = std::exchange(setAside, {}).state;
   ThreadState *state = nullptr;
   {
     const Locked locked(Lock::Threads);
@@ -48,11 +60,9 @@ ThreadState *ThreadLease::acquire() {
   // glibc starts some threads of its own with every signal blocked.
   if (started && borrowingsLeft == callsBeforeKeeping)
     unblockFaults();
-  if (started && --borrowingsLeft < 0) {
+  if (started && !setAside.state && --borrowingsLeft < 0) {
     currentThread = state;
     pthread_setspecific(threadEnd, state);
-    if (isUnderGate())
-      lendSignalStack(state->signalStack);
   }
   return state;
 }
@@ -61,6 +71,23 @@ void ThreadLease::giveBack(ThreadState *state) { addIdle(state); }
 
 Event &ThreadLease::eventOf(Caller caller, const Action &action) const {
   return state ? state->eventOf(caller, action) : findEvent(emptyStack, action);
+}
+
+StateSetAside::StateSetAside() : state(currentThread) {
+  if (!state)
+    return;
+  setAside = {state, addressOf(this)};
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  currentThread = nullptr;
+}
+
+StateSetAside::~StateSetAside() {
+  // A handler that switches to another fiber may come back in another thread.
+  if (!state || setAside.state != state)
+    return;
+  currentThread = state;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  setAside = {};
 }
 
 void startThreadStates() {

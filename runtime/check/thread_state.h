@@ -40,8 +40,6 @@ struct ThreadState {
   SlotCache caches[sizeClassCount];
   Predictor predictor;
   ThreadState *next = nullptr;
-  /// Where a stack overflow is noted, or 0.
-  Address signalStack = 0;
 };
 
 /// Null until the thread has proved busy, and again once it is ending.
@@ -66,6 +64,18 @@ private:
   static ThreadState *acquire();
   static void giveBack(ThreadState *state);
 
+  ThreadState *state;
+};
+
+/// A signal may interrupt the thread half way through a change to its state. While one of these
+/// exists in the handler's frame, the thread borrows other states.
+class StateSetAside {
+public:
+  StateSetAside();
+  StateSetAside(const StateSetAside &) = delete;
+  ~StateSetAside();
+
+private:
   ThreadState *state;
 };
 

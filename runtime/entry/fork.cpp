@@ -3,6 +3,7 @@
 #include "runtime/check/access.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
+#include "runtime/leak/forked_child.h"
 #include "runtime/leak/known_threads.h"
 #include "runtime/platform/glibc/next_functions.h"
 #include "runtime/platform/glibc/streams.h"
@@ -17,6 +18,11 @@ constinit thread_local bool endsAfterFork = false;
 
 namespace {
 
+void prepareCopy() {
+  lockAll();
+  knowsOwnPages = false;
+}
+
 /// A signal that was postponed is delivered at the unlock, and must find the child's own records.
 void continueInChild() {
   const ErrnoKeeper keeper;
@@ -29,7 +35,7 @@ void continueInChild() {
 /// may be waiting for one that allocates.
 void beforeFork() {
   lockStreamList();
-  lockAll();
+  prepareCopy();
 }
 
 void afterForkInParent() {
@@ -67,7 +73,7 @@ bool returnsInCopy(long number, const CallArguments &words) {
 template <class Fork> auto withHandlers(Fork fork) {
   if (!isWatched())
     return fork();
-  lockAll();
+  prepareCopy();
   const auto child = fork();
   if (child == 0)
     continueInChild();
@@ -137,7 +143,7 @@ HEAPWARDEN_EXPORT int clone(int (*routine)(void *), void *stack, int flags, void
   if (!routine || !makesCopy(static_cast<unsigned>(flags)) || !isWatched())
     return next::clone(routine, stack, flags, argument, parentId, storage, childId);
   CloneStart start{routine, argument};
-  lockAll();
+  prepareCopy();
   const int child = next::clone(runClone, stack, flags, &start, parentId, storage, childId);
   unlockAll();
   return child;

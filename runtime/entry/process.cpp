@@ -6,7 +6,6 @@
 #include "runtime/check/host_allocator.h"
 #include "runtime/check/patterns.h"
 #include "runtime/check/release/expressions.h"
-#include "runtime/check/verify.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/fork.h"
 #include "runtime/entry/operators.h"
@@ -18,9 +17,11 @@
 #include "runtime/finding/finding.h"
 #include "runtime/finding/process_record.h"
 #include "runtime/include/heapwarden/heapwarden.h"
+#include "runtime/leak/forked_child.h"
 #include "runtime/leak/scan.h"
 #include "runtime/platform/glibc/linkage.h"
 #include "runtime/platform/glibc/next_functions.h"
+#include "runtime/platform/glibc/single_threaded.h"
 #include "runtime/platform/glibc/streams.h"
 #include "runtime/platform/linux/signal_stack.h"
 #include "runtime/platform/linux/system_call.h"
@@ -30,7 +31,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 namespace heapwarden {
@@ -71,7 +71,7 @@ LeakScan scan(const LiveStack &own, const StoppedThreads &stopped, uint32_t sinc
   LeakScan outcome = reasonNotTo.value_or(LeakScan::NotReached);
   runOnOwnStack([&] {
     if (reasonNotTo)
-      inspectAllChunks();
+      inspectOwnChunks();
     else
       outcome = scanForLeaks(own, stopped, std::max(since, firstOwnEpoch), listsReachable);
   });
@@ -91,7 +91,7 @@ void inspectHeapIfSafe() {
     return;
   const StoppedThreads stopped;
   if (stopped.complete())
-    inspectAllChunks();
+    inspectOwnChunks();
   updateReleaseSites();
 }
 
@@ -116,7 +116,7 @@ void onExit(int status, void *) {
   const LiveStack own = LiveStack::ofExit(Unwinder::here());
   closeStreams();
   const std::optional<int> verdict = finishProcess(own);
-  if (verdict || !__libc_single_threaded)
+  if (verdict || !isSingleThreaded())
     endProcess(verdict.value_or(status));
 }
 
@@ -242,8 +242,8 @@ void noteCrash(const siginfo_t &info, const ucontext_t &context) {
 }
 
 void noteExec() {
-  // A forked child would look through its parent's whole heap for every command that is started.
-  if (firstOwnEpoch == 0)
+  // A forked child must not look through its parent's whole heap for every command that is started.
+  if (firstOwnEpoch == 0 || (knowsOwnPages && TouchedMemory().isPrecise()))
     inspectHeapIfSafe();
   markProcess(ProcessState::Exec);
 }
@@ -251,6 +251,7 @@ void noteExec() {
 void restartAfterFork() {
   finisher = 0;
   firstOwnEpoch = startEpoch();
+  knowsOwnPages = true;
   if (earlyFinalScan)
     earlyFinalScan = LeakScan::OffByProgram;
   StoppedThreads::resetAfterFork();

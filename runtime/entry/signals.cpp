@@ -2,6 +2,7 @@
 
 #include "runtime/check/guard_pages.h"
 #include "runtime/check/patterns.h"
+#include "runtime/check/thread_state.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/finding/log.h"
@@ -121,6 +122,7 @@ void onSignal(int signal, siginfo_t *info, void *rawContext) {
   if (signal == SIGABRT && isCheckedProcess())
     markProcess(ProcessState::Crashed);
   undoRepeatedCall(context);
+  const StateSetAside setAside;
   action.sa_sigaction(signal, info, rawContext);
 }
 

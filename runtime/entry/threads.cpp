@@ -1,11 +1,14 @@
 #include "runtime/entry/threads.h"
 
 #include "runtime/entry/export.h"
+#include "runtime/heap/shadow.h"
 #include "runtime/leak/known_threads.h"
 #include "runtime/platform/glibc/next_functions.h"
 #include "runtime/platform/glibc/thread_stack.h"
 #include "runtime/platform/linux/signal_stack.h"
+#include "runtime/platform/linux/stopped_threads.h"
 #include "runtime/platform/linux/system_call.h"
+#include "runtime/stack/unwinder.h"
 
 namespace heapwarden {
 namespace {
@@ -14,14 +17,23 @@ constinit bool isWatching = false;
 /// Its destructor runs however a thread ends: by returning, by pthread_exit or by cancellation.
 constinit pthread_key_t threadEnd = 0;
 
+/// A thread that is cancelled, or calls pthread_exit, leaves the poison of its frames behind.
+void clearPoison(Range stack) {
+  if (hasShadow && !stack.empty())
+    clearShadow(stack);
+}
+
 void onThreadEnd(void *entry) {
-  static_cast<KnownThread *>(entry)->hasEnded = true;
+  auto &thread = *static_cast<KnownThread *>(entry);
+  thread.hasEnded = true;
+  clearPoison(thread.stack);
   withdrawSignalStack();
 }
 
 [[gnu::noinline]] void onThreadStart(KnownThread &thread) {
   const ErrnoKeeper keeper;
   noteThreadStarted(thread, stackOfThisThread());
+  clearPoison(thread.stack);
   pthread_setspecific(threadEnd, &thread);
   lendSignalStack(thread.signalStack);
 }
@@ -57,6 +69,13 @@ int createThread(const pthread_t *created, const pthread_attr_t *attributes,
 } // namespace
 
 void watchThreads() {
+  stackPointerOfCaller = [](const ucontext_t &context, int frames) -> Address {
+    Unwinder unwinder(context);
+    while (frames--)
+      if (unwinder.step() != Unwinder::Step::Moved)
+        return 0;
+    return unwinder.frame().sp;
+  };
   isWatching = pthread_key_create(&threadEnd, onThreadEnd) == 0;
   Address signalStack = 0;
   lendSignalStack(signalStack);

@@ -28,7 +28,11 @@ bool isStackOverflow(const siginfo_t &info, const ucontext_t &context) {
 } // namespace
 
 void recordCrash(const siginfo_t &info, const ucontext_t &context, bool usesFreshPattern) {
-  Event &event = eventAt(*resolveStack(Unwinder(context).frame(), nullptr).stack, {});
+  Frame frame = Unwinder(context).frame();
+  // A call through a bad pointer faults where there is no code, so its caller is shown.
+  if (hasAddress(info) && addressOf(info.si_addr) == programCounterOf(context))
+    frame = callerAtEntry(frame);
+  Event &event = eventAt(*resolveStack(frame, nullptr).stack, {});
   const Locked locked(Lock::Findings);
   logEvent(event);
   LogRecord record(RecordType::Crash);

@@ -40,6 +40,8 @@ void logModule(Module &module) {
   record.add(Field::Path, module.path);
   if (*buildId)
     record.add(Field::BuildId, buildId);
+  if (module.endStack != UINT32_MAX)
+    record.addRaw(Field::Unloaded, "true");
   record.commit();
 }
 

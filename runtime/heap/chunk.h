@@ -5,7 +5,7 @@
 //         4             8              4          size        4 to 19           4
 #pragma once
 
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
 #include <algorithm>
 #include <cstring>

@@ -2,7 +2,7 @@
 // counts, never by the clock, so a faster machine gives the same findings.
 #pragma once
 
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
 #include <algorithm>
 

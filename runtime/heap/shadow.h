@@ -3,7 +3,7 @@
 // It is a filter; a hit is judged by the records, the live frames and the lists of globals.
 #pragma once
 
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
 #include <cstring>
 

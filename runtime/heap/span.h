@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/heap/record.h"
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
 namespace heapwarden {
 

@@ -22,12 +22,14 @@ template <class Visit> void forEachSpan(Visit visit) {
 }
 
 /// Every slot that is not unused.
+template <class Visit> void forEachBlockIn(Span &span, Visit &visit) {
+  for (size_t index = 0, count = span.slotCount; index < count; ++index)
+    if (Block block(span, index); block.state() != State::Unused)
+      visit(block);
+}
+
 template <class Visit> void forEachBlock(Visit visit) {
-  forEachSpan([&](Span &span) {
-    for (size_t index = 0, count = span.slotCount; index < count; ++index)
-      if (Block block(span, index); block.state() != State::Unused)
-        visit(block);
-  });
+  forEachSpan([&](Span &span) { forEachBlockIn(span, visit); });
 }
 
 } // namespace heapwarden

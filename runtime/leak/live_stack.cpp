@@ -58,7 +58,7 @@ LiveStack LiveStack::ofInterrupted(const ucontext_t &context) {
   if (!waitsInCLibrary(context))
     return {frame, &context};
   // What earlier calls left in scratch registers and in the red zone would hide leaks.
-  std::fill(frame.registers + R8, frame.registers + R12, 0);
+  forgetScratchRegisters(frame.registers, !isInPause(context));
   return {frame};
 }
 

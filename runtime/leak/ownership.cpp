@@ -1,6 +1,7 @@
 #include "runtime/leak/ownership.h"
 
 #include "runtime/heap/walk.h"
+#include "runtime/leak/immortal_strings.h"
 #include "runtime/leak/references.h"
 #include "runtime/platform/linux/epoll_data.h"
 
@@ -22,14 +23,26 @@ uint32_t indexIn(Record standIn) {
 
 } // namespace
 
+/// While the destructor runs, the function with the expression has yet to return to its caller.
+bool Ownership::isDeleteOver(const Event &release) {
+  if (!std::exchange(hasReturnAddresses, true)) {
+    roots.forEachReturnAddress([this](Address pc) { liveReturnAddresses.push(pc); });
+    std::ranges::sort(liveReturnAddresses);
+  }
+  const std::span<const Step> steps = std::as_const(*release.stack).steps();
+  return steps.size() > 1 && !liveReturnAddresses.overflowed() &&
+         !std::ranges::binary_search(liveReturnAddresses, steps[1].pc & ~Stack::staleBit);
+}
+
 void Ownership::add(const Block &unreached, uint32_t since) {
   const Record record = unreached.record;
-  if (isLeakCandidate(record, since))
-    nodes.push({unreached.bytes(), unreached.slot, record, 0, Status::Unowned});
+  Status status = Status::Earlier;
+  if (isLeakCandidate(record, since) ||
+      (mayBeKeptByDelete(record, since) && isDeleteOver(eventWithId(record[Record::release]))))
+    status = Status::Unowned;
   else if (unreached.state() != State::Live || record[Record::epoch] == ignoredEpoch)
-    nodes.push({unreached.bytes(), unreached.slot, record, 0, Status::Root});
-  else
-    nodes.push({unreached.bytes(), unreached.slot, record, 0, Status::Earlier});
+    status = Status::Root;
+  nodes.push({unreached.bytes(), unreached.slot, record, 0, status});
 }
 
 template <class Visit> void Ownership::forEachOwned(uint32_t owner, Visit visit) {
@@ -55,6 +68,9 @@ void Ownership::seekUnusualReferences() {
     if (block.record[Record::reached] && nodes[indexIn(block.record)].status != Status::Settled)
       nodes[indexIn(block.record)].status = Status::Root;
   };
+  for (Node &node : nodes)
+    if (node.status == Status::Unowned && isImmortalPythonString(node.bytes))
+      node.status = Status::Root;
   forEachEpollDatum([&](Address datum) { followReference(datum, keep); });
   roots.visit([&](Range bytes) { forEachReference<Stride::Unaligned>(bytes, keep); });
   roots.visitDormantPages([&](Range bytes) { forEachReference<Stride::Both>(bytes, keep); });
@@ -168,7 +184,7 @@ bool Ownership::reportLeaks() {
   groupCycles();
 
   for (const Node &node : nodes)
-    node.slot->store(node.status == Status::Grouped ? node.record.with(Record::epoch, leakedEpoch)
+    node.slot->store(node.status == Status::Grouped ? node.record.revived(leakedEpoch)
                                                     : node.record);
   return !pending.overflowed() && !starts.overflowed() && !edges.overflowed() &&
          !members.overflowed() && groups.report();

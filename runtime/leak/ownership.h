@@ -12,6 +12,12 @@ inline bool isLeakCandidate(Record record, uint32_t since) {
          record[Record::epoch] < leakedEpoch;
 }
 
+/// Its delete-expression has begun, so a class's own operator delete may have kept it. Such a block
+/// has no epoch.
+inline bool mayBeKeptByDelete(Record record, uint32_t since) {
+  return record[Record::state] == State::Releasing && since == 0;
+}
+
 class Ownership {
 public:
   explicit Ownership(const Roots &roots) : roots(roots) {}
@@ -53,6 +59,7 @@ private:
     uint32_t owner;
   };
 
+  bool isDeleteOver(const Event &release);
   template <class Visit> void forEachOwned(uint32_t owner, Visit visit);
   template <class Enter> void flood(uint32_t start, Enter enter);
   /// Before any block is accused, looks where pointers seldom are.
@@ -67,6 +74,9 @@ private:
   Vector<Node> nodes;
   Vector<uint32_t> pending;
   LeakGroups groups;
+  /// Sorted; filled when first needed.
+  Vector<Address> liveReturnAddresses;
+  bool hasReturnAddresses = false;
   // For the search for cycles.
   Vector<uint32_t> starts;
   Vector<Edge> edges;

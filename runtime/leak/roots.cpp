@@ -60,6 +60,12 @@ void Roots::excludeEndedThread(const KnownThread &thread) {
   cachedTlsTables.push(block.tlsTable);
 }
 
+void Roots::forEachReturnAddress(FunctionRef<void(Address)> visit) const {
+  for (const Thread &thread : threads)
+    for (Unwinder frame = thread.stack.frame; frame.step() == Unwinder::Step::Moved;)
+      visit(frame.frame().pc);
+}
+
 void Roots::visitRegisters(Visit visit) const {
   for (const Thread &thread : threads) {
     visit(bytesOf(thread.signalStack.begin));

@@ -23,6 +23,8 @@ public:
   /// Ended threads' tables of thread-local storage, which glibc keeps for the next threads.
   const Vector<Address> &tlsTables() const { return cachedTlsTables; }
 
+  void forEachReturnAddress(FunctionRef<void(Address)> visit) const;
+
   /// Pages that no scan reads unless it is about to accuse a block.
   void visitDormantPages(Visit visit) const { memory.visitDormantPages(visit); }
 

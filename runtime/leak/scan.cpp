@@ -5,6 +5,7 @@
 #include "runtime/check/verify.h"
 #include "runtime/finding/finding.h"
 #include "runtime/heap/walk.h"
+#include "runtime/leak/forked_child.h"
 #include "runtime/leak/ownership.h"
 #include "runtime/leak/references.h"
 
@@ -85,17 +86,31 @@ private:
 bool anyBlockSince(uint32_t since) {
   bool found = false;
   forEachSpan([&](Span &span) {
-    for (size_t index = 0; !found && index < span.slotCount; ++index)
-      found = isLeakCandidate(span.records[index].load(), since);
+    for (size_t index = 0; !found && index < span.slotCount; ++index) {
+      const Record record = span.records[index].load();
+      found = isLeakCandidate(record, since) || mayBeKeptByDelete(record, since);
+    }
   });
   return found;
 }
 
 } // namespace
 
+void inspectOwnChunks() {
+  if (const ChangedHeap changed; changed)
+    changed.inspectChunks();
+  else
+    inspectAllChunks();
+}
+
 protocol::LeakScan scanForLeaks(const LiveStack &own, const StoppedThreads &stopped, uint32_t since,
                                 bool listsReachable) {
   using protocol::LeakScan;
+  if (const ChangedHeap changed;
+      changed && !listsReachable && changed.reachesOwnBlocks(own, stopped, since)) {
+    changed.inspectChunks();
+    return LeakScan::Done;
+  }
   if (!anyBlockSince(since)) {
     inspectAllChunks();
     return LeakScan::Done;

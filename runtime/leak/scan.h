@@ -12,4 +12,7 @@ namespace heapwarden {
 protocol::LeakScan scanForLeaks(const LiveStack &own, const StoppedThreads &stopped, uint32_t since,
                                 bool listsReachable);
 
+/// Only the inspection, of the chunks that this process may have damaged.
+void inspectOwnChunks();
+
 } // namespace heapwarden

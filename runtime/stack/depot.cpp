@@ -56,7 +56,10 @@ struct ForkTable {
   }
 
   Entry &entryFor(Fork fork) {
-    return probe(keyOf(fork), [fork](const Stack &stack) { return fork.leadsTo(stack); });
+    // A stale stack gives up its entry, or each new load of a library would lengthen the probe.
+    const Fork stale{fork.prefix, fork.index, fork.pc | Stack::staleBit};
+    return probe(keyOf(fork),
+                 [=](const Stack &stack) { return fork.leadsTo(stack) || stale.leadsTo(stack); });
   }
 
   void fill(Entry &entry, uint64_t key, Stack *stack) {
@@ -171,7 +174,7 @@ public:
   Draft(Frame frame, const Root &root, const Stack *known, unsigned shared) {
     const uint32_t id = nextStackId();
     const Address innermostSp = frame.sp;
-    uint16_t bpSlot = 0;
+    uint16_t fpSlot = 0;
     for (bool fixed = true, placed = true;; frame = stepOut(frame, steps[depth - 1])) {
       frame.pc = plausible(frame.pc);
       const FrameFacts facts = factsOf(frame.pc, id);
@@ -182,13 +185,13 @@ public:
       placed &= offset <= UINT16_MAX && returnAddressIn(offset, innermostSp) == frame.pc;
       fixed &= placed;
       if (const Step *inner = depth ? &steps[depth - 1] : nullptr;
-          inner && (inner->kind == Shortcut::Chained || inner->bpSlot))
-        bpSlot = offset + 1 - (inner->kind == Shortcut::Chained ? 2 : inner->bpSlot);
-      framePointers[depth] = {bpSlot, frame.bp - innermostSp};
+          inner && (inner->kind == Shortcut::Chained || inner->fpSlot))
+        fpSlot = offset + 1 - (inner->kind == Shortcut::Chained ? 2 : inner->fpSlot);
+      framePointers[depth] = {fpSlot, frame.fp - innermostSp};
       const Shortcut shortcut = facts.shortcut;
       steps[depth] = {frame.pc,       static_cast<uint16_t>(placed ? offset : 0),
                       shortcut.kind,  prefix,
-                      shortcut.words, shortcut.bpSlot};
+                      shortcut.words, shortcut.fpSlot};
       const bool recurs =
           std::find(functions, functions + depth, facts.function) != functions + depth;
       functions[depth++] = facts.function;
@@ -406,7 +409,7 @@ void forgetModuleOf(Address block) {
   if (!module)
     return;
   const Locked locked(Lock::Stacks);
-  module->endStack = nextStackId();
+  markUnloaded(*module, nextStackId());
   forgetFactsIn(module->pages);
   // The frames before the library's stay good: other stacks are found by way of them.
   for (uint32_t id = module->firstStack; id < module->endStack; ++id) {

@@ -1,7 +1,7 @@
 // A cursor over DWARF's encodings. Past its limit it yields zeros and is no longer `ok`.
 #pragma once
 
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
 #include <cstring>
 

@@ -19,24 +19,24 @@ bool fitsAsWords(int64_t bytes, unsigned bits) {
 
 Shortcut shortcutFor(const FrameRules &rules) {
   const RegisterRule cfa = rules.cfa;
-  const RegisterRule returnAddress = rules.registers[Rip];
-  const RegisterRule bp = rules.registers[Rbp];
+  const RegisterRule returnAddress = rules.registers[ProgramCounter];
+  const RegisterRule fp = rules.registers[FramePointer];
   if (returnAddress.kind == RegisterRule::Undefined)
     return {Shortcut::Outermost, 0, 0};
   const bool hasPlainCfa = cfa.kind == RegisterRule::FromRegister &&
-                           (cfa.base == Rsp || cfa.base == Rbp) &&
+                           (cfa.base == StackPointer || cfa.base == FramePointer) &&
                            fitsAsWords(cfa.value, Shortcut::wordBits);
-  const bool hasPlainBp =
-      bp.kind == RegisterRule::Unchanged ||
-      (bp.kind == RegisterRule::AtOffset && fitsAsWords(-int64_t{bp.value}, Shortcut::bpSlotBits));
-  const bool hasPlainReturn =
-      returnAddress.kind == RegisterRule::AtOffset && returnAddress.value == -8;
-  if (rules.isSignalFrame || !hasPlainCfa || !hasPlainBp || !hasPlainReturn)
+  const bool hasPlainFp =
+      fp.kind == RegisterRule::Unchanged ||
+      (fp.kind == RegisterRule::AtOffset && fitsAsWords(-int64_t{fp.value}, Shortcut::fpSlotBits));
+  const bool hasPlainReturn = returnAddress.kind == RegisterRule::AtOffset &&
+                              returnAddress.value == static_cast<int32_t>(returnAddressSlot(0));
+  if (rules.isSignalFrame || !hasPlainCfa || !hasPlainFp || !hasPlainReturn)
     return {Shortcut::General, 0, 0};
-  if (cfa.base == Rbp && cfa.value == 16 && bp.value == -16)
+  if (cfa.base == FramePointer && cfa.value == chainedFrameBytes && fp.value == -chainedFrameBytes)
     return {Shortcut::Chained, 0, 0};
-  return {cfa.base == Rsp ? Shortcut::FromSp : Shortcut::FromBp,
-          static_cast<uint32_t>(cfa.value / 8), static_cast<uint32_t>(-bp.value / 8)};
+  return {cfa.base == StackPointer ? Shortcut::FromSp : Shortcut::FromFp,
+          static_cast<uint32_t>(cfa.value / 8), static_cast<uint32_t>(-fp.value / 8)};
 }
 
 FrameFacts learnFacts(Address pc, uint32_t stackId) {

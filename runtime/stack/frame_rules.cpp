@@ -85,7 +85,7 @@ Common readCommon(DwarfReader &cie) {
   }
   common.codeUnit = cie.unsignedNumber();
   common.dataUnit = cie.signedNumber();
-  if ((version == 1 ? cie.byte() : cie.unsignedNumber()) != Rip)
+  if ((version == 1 ? cie.byte() : cie.unsignedNumber()) != ProgramCounter)
     cie.fail();
   common.hasAugmentationData = letters.byte() == 'z';
   if (!common.hasAugmentationData)

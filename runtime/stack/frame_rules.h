@@ -2,25 +2,11 @@
 // Linux Standard Base ("Exception Frames") and of DWARF 5, section 6.4.
 #pragma once
 
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
 #include <optional>
 
 namespace heapwarden {
-
-/// DWARF's numbers for x86-64.
-enum Register : uint8_t {
-  Rbx = 3,
-  Rbp = 6,
-  Rsp = 7,
-  R8 = 8,
-  R12 = 12,
-  R13,
-  R14,
-  R15,
-  Rip,
-  RegisterCount
-};
 
 struct RegisterRule {
   enum Kind : uint8_t {

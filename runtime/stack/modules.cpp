@@ -2,8 +2,8 @@
 
 #include "runtime/heap/block.h"
 #include "runtime/platform/linux/memory_map.h"
+#include "runtime/platform/processor.h"
 #include "runtime/platform/text.h"
-#include "runtime/platform/x86_64/peek.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -12,13 +12,14 @@
 namespace heapwarden {
 namespace {
 
-/// Newest first. Readers take no lock.
+/// All modules, and those that are still loaded, newest first. Readers take no lock.
 constinit std::atomic<Module *> modules = nullptr;
+constinit std::atomic<Module *> loaded = nullptr;
 
-template <class Condition> Module *findModule(Condition condition) {
-  Module *module = modules;
+template <class Condition> Module *findLoaded(Condition condition) {
+  Module *module = loaded;
   while (module && !condition(*module))
-    module = module->next;
+    module = module->nextLoaded;
   return module;
 }
 
@@ -94,26 +95,38 @@ Module *enrolModuleAt(Address address, uint32_t nextStackId) {
     block.slot->amend([](Record record) { return record.tiedToModule(); });
   module->next = modules;
   module->id = module->next ? module->next->id + 1 : 1;
-  modules = module;
+  module->nextLoaded = loaded.load();
+  modules = loaded = module;
   return module;
 }
 
+void markUnloaded(Module &module, uint32_t nextStackId) {
+  module.endStack = nextStackId;
+  module.loggedIn = 0;
+  std::atomic<Module *> *link = &loaded;
+  while (*link != &module)
+    link = &link->load()->nextLoaded;
+  *link = module.nextLoaded.load();
+}
+
 Module *moduleOfFrame(Address address, uint32_t stackId) {
-  return findModule([&](const Module &module) {
+  const auto held = [&](const Module &module) {
     return module.pages.contains(address) && stackId >= module.firstStack &&
            stackId < module.endStack;
-  });
+  };
+  Module *module = findLoaded(held);
+  for (Module *any = modules; !module && any; any = any->next)
+    module = held(*any) ? any : nullptr;
+  return module;
 }
 
 Module *moduleOfLinkMap(Address block) {
-  return findModule([block](const Module &module) {
-    return module.linkMap == block && module.endStack == UINT32_MAX;
-  });
+  return findLoaded([block](const Module &module) { return module.linkMap == block; });
 }
 
 void forEachWritableSegment(FunctionRef<void(Range)> visit) {
-  for (const Module *module = modules; module; module = module->next)
-    if (module->endStack == UINT32_MAX && !module->writable.empty())
+  for (const Module *module = loaded; module; module = module->nextLoaded)
+    if (!module->writable.empty())
       visit(module->writable);
 }
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "runtime/base/function_ref.h"
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
+#include <atomic>
 #include <elf.h>
 #include <optional>
 #include <span>
@@ -30,10 +31,14 @@ struct Module {
   /// Which log its record was last written to.
   uint32_t loggedIn = 0;
   Module *next = nullptr;
+  std::atomic<Module *> nextLoaded = nullptr;
 };
 
 /// The loaded module that holds `address`, or null. Call with Lock::Stacks.
 Module *enrolModuleAt(Address address, uint32_t nextStackId);
+
+/// Call with Lock::Stacks.
+void markUnloaded(Module &module, uint32_t nextStackId);
 
 /// The module that held `address` when that stack was taken.
 Module *moduleOfFrame(Address address, uint32_t stackId);

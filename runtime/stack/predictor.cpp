@@ -15,7 +15,8 @@ Stack *Predictor::correct(Caller caller) {
   const size_t place = placeOf(caller);
   Address &entry = places[place];
   const size_t offset = size_t{8} * resolved.corrections.lastSlot;
-  const bool isFork = guess && offset && (caller.sp - 8) % pageSize + offset < pageSize;
+  const bool isFork =
+      guess && offset && returnAddressSlot(caller.sp) % pageSize + offset < pageSize;
   if (isFork || (entry && entry < pageSize)) {
     entry = isFork ? offset | (resolved.stack->isCut ? isCutFlag : 0) : entry;
     guessAtFork(caller, place, entry) = resolved.stack;

@@ -34,7 +34,7 @@ private:
 
   [[gnu::always_inline]] Stack *&guessAtFork(Caller caller, size_t place, size_t offset) {
     // Places share entries, so the offset may be another's. This page is safe to read.
-    const Address innermost = caller.sp - 8;
+    const Address innermost = returnAddressSlot(caller.sp);
     const Address telling =
         roundDown(innermost, pageSize) + (innermost + (offset & ~isCutFlag)) % pageSize;
     // A stack that is cut is the same at any depth.

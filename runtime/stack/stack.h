@@ -2,7 +2,7 @@
 // so the same stack is recognised again without unwinding.
 #pragma once
 
-#include "runtime/platform/x86_64/peek.h"
+#include "runtime/platform/processor.h"
 #include "runtime/stack/unwinder.h"
 
 #include <atomic>
@@ -17,16 +17,16 @@ extern constinit Event unknownEvent;
 
 /// How a frame leads to its caller, for the frames that nearly all code has.
 struct Shortcut {
-  /// Chained is the usual FromBp: rbp points to the caller's, and the return address follows.
-  enum Kind : uint32_t { Chained, FromSp, FromBp, General, Outermost };
+  /// Chained is the usual FromFp: see chainedCallerOf.
+  enum Kind : uint32_t { Chained, FromSp, FromFp, General, Outermost };
   static constexpr unsigned wordBits = 18;
-  static constexpr unsigned bpSlotBits = 8;
+  static constexpr unsigned fpSlotBits = 8;
 
   Kind kind;
   /// The caller's stack pointer is this many words above the register.
   uint32_t words;
-  /// The caller's rbp is saved this many words below that; 0 if it is unchanged.
-  uint32_t bpSlot;
+  /// The caller's frame pointer is saved this many words below that; 0 if it is unchanged.
+  uint32_t fpSlot;
 };
 
 struct Step {
@@ -39,12 +39,12 @@ struct Step {
   /// The id of the first stack that had the same frames before this one.
   uint64_t prefix : stackIdBits;
   uint64_t words : Shortcut::wordBits;
-  uint64_t bpSlot : Shortcut::bpSlotBits;
+  uint64_t fpSlot : Shortcut::fpSlotBits;
 };
 static_assert(sizeof(Step) == 16);
 
 [[gnu::always_inline]] inline Address returnAddressIn(uint16_t slot, Address innermostSp) {
-  return peek(innermostSp - 8 + Address{8} * slot);
+  return peek(returnAddressSlot(innermostSp) + sizeof(Address) * slot);
 }
 
 /// What all stacks with the same innermost frame have in common.
@@ -86,7 +86,7 @@ struct Stack {
   /// A frame with a frame pointer may have grown, as by alloca, and left old return addresses in
   /// the slots. Its frame pointer has then moved.
   [[gnu::always_inline]] bool framePointersAreAsBefore(Caller caller) const {
-    Address sum = (caller.bp - caller.sp) * usesOfCallersFramePointer;
+    Address sum = (caller.fp - caller.sp) * usesOfCallersFramePointer;
     for (const uint16_t *slot = framePointerSlots(); *slot; ++slot)
       sum += pointerTo<Address>(caller.sp)[*slot - 1] - caller.sp;
     return sum == sumOfFramePointers;
@@ -117,12 +117,13 @@ struct Stack {
 /// The caller of `frame`. Where there is none to be found, its pc is 0.
 [[gnu::always_inline]] inline Frame stepOut(Frame frame, const Step &step) {
   if (step.kind == Shortcut::Chained)
-    return {peek(frame.bp + 8), frame.bp + 16, peek(frame.bp)};
+    return chainedCallerOf(frame);
   if (step.kind >= Shortcut::General) [[unlikely]]
-    return callerOf(frame.pc, frame.sp, frame.bp);
+    return callerOf(frame.pc, frame.sp, frame.fp);
   const Address sp =
-      (step.kind == Shortcut::FromBp ? frame.bp : frame.sp) + Address{8} * step.words;
-  return {peek(sp - 8), sp, step.bpSlot ? peek(sp - Address{8} * step.bpSlot) : frame.bp};
+      (step.kind == Shortcut::FromFp ? frame.fp : frame.sp) + Address{8} * step.words;
+  return {peek(returnAddressSlot(sp)), sp,
+          step.fpSlot ? peek(sp - Address{8} * step.fpSlot) : frame.fp};
 }
 
 } // namespace heapwarden

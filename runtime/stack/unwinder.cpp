@@ -1,6 +1,6 @@
 #include "runtime/stack/unwinder.h"
 
-#include "runtime/platform/x86_64/peek.h"
+#include "runtime/platform/processor.h"
 #include "runtime/stack/dwarf_reader.h"
 
 #include <dlfcn.h>
@@ -10,6 +10,8 @@ namespace {
 
 /// The DW_OP_* operations in signal frames, realigned frames and hand-written assembly.
 enum Operation : uint8_t { Deref = 0x06, PlusUconst = 0x23, Breg0 = 0x70, Breg31 = 0x8f };
+
+constexpr RegisterSet bitOf(int number) { return RegisterSet{1} << number; }
 
 } // namespace
 
@@ -21,24 +23,21 @@ std::optional<FrameRules> frameRulesAt(Address pc) {
   return findFrameRules({addressOf(object.dlfo_eh_frame)}, pc - 1);
 }
 
-Frame callerOf(Address pc, Address sp, Address bp) {
-  Unwinder unwinder(Frame{pc, sp, bp});
+Frame callerOf(Address pc, Address sp, Address fp) {
+  Unwinder unwinder(Frame{pc, sp, fp});
   return unwinder.step() == Unwinder::Step::Moved ? unwinder.frame() : Frame{};
 }
 
-Unwinder::Unwinder(Frame frame) : known(1U << Rip | 1U << Rsp | 1U << Rbp) {
-  registers[Rip] = frame.pc;
-  registers[Rsp] = frame.sp;
-  registers[Rbp] = frame.bp;
+Unwinder::Unwinder(Frame frame)
+    : known(bitOf(ProgramCounter) | bitOf(StackPointer) | bitOf(FramePointer)) {
+  registers[ProgramCounter] = frame.pc;
+  registers[StackPointer] = frame.sp;
+  registers[FramePointer] = frame.fp;
 }
 
-Unwinder::Unwinder(const ucontext_t &context) : known((1U << RegisterCount) - 1) {
-  static constexpr int inDwarfOrder[RegisterCount] = {
-      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-      REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
-  for (int number = 0; number < RegisterCount; ++number)
-    registers[number] = context.uc_mcontext.gregs[inDwarfOrder[number]];
-  ++registers[Rip];
+Unwinder::Unwinder(const ucontext_t &context) : known(bitOf(RegisterCount) - 1) {
+  copyRegisters(context, registers);
+  ++registers[ProgramCounter];
 }
 
 std::optional<Address> Unwinder::valueOf(uint64_t number) const {
@@ -88,32 +87,32 @@ std::optional<Address> Unwinder::apply(const FrameRules &rules, RegisterRule rul
 }
 
 Unwinder::Step Unwinder::step() {
-  const std::optional<FrameRules> rules = frameRulesAt(registers[Rip]);
+  const std::optional<FrameRules> rules = frameRulesAt(registers[ProgramCounter]);
   return rules ? step(*rules) : Step::Lost;
 }
 
 Unwinder::Step Unwinder::step(const FrameRules &rules) {
-  if (rules.registers[Rip].kind == RegisterRule::Undefined)
+  if (rules.registers[ProgramCounter].kind == RegisterRule::Undefined)
     return Step::Outermost;
   const std::optional<Address> cfa = apply(rules, rules.cfa, 0);
   // Only a signal handler can be on another stack than its caller.
-  if (!cfa || (*cfa <= registers[Rsp] && !rules.isSignalFrame))
+  if (!cfa || (*cfa <= registers[StackPointer] && !rules.isSignalFrame))
     return Step::Lost;
   Unwinder outer;
   for (int number = 0; number < RegisterCount; ++number) {
     const RegisterRule rule = rules.registers[number];
-    const bool kept =
-        rule.kind == RegisterRule::Unchanged && number != Rip && (preservedByCalls >> number & 1);
-    if (const auto value = number == Rsp ? cfa
-                           : kept        ? valueOf(number)
-                                         : apply(rules, rule, *cfa)) {
+    const bool kept = rule.kind == RegisterRule::Unchanged && number != ProgramCounter &&
+                      (preservedByCalls >> number & 1);
+    if (const auto value = number == StackPointer ? cfa
+                           : kept                 ? valueOf(number)
+                                                  : apply(rules, rule, *cfa)) {
       outer.registers[number] = *value;
-      outer.known |= 1U << number;
+      outer.known |= bitOf(number);
     }
   }
-  if (!outer.registers[Rip])
+  if (!outer.registers[ProgramCounter])
     return Step::Lost;
-  outer.registers[Rip] += rules.isSignalFrame;
+  outer.registers[ProgramCounter] += rules.isSignalFrame;
   *this = outer;
   return Step::Moved;
 }

@@ -1,6 +1,6 @@
 // A program's handler may do whatever it does without the runtime, wherever it interrupts that.
 // RUN: heapwarden gcc -w -O1 %s -o %t
-// RUN: for action in exit fork jump; do \
+// RUN: for action in exit fork jump allocate; do \
 // RUN:   echo $action && timeout -s KILL 120 heapwarden run --no-leak-check -- %t $action || exit 1; \
 // RUN: done
 

@@ -4,7 +4,7 @@
 #include "runtime/heap/walk.h"
 #include "runtime/platform/linux/pages.h"
 #include "runtime/platform/lock.h"
-#include "runtime/platform/x86_64/peek.h"
+#include "runtime/platform/processor.h"
 #include "runtime/stack/modules.h"
 
 namespace heapwarden {

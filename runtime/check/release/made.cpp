@@ -5,7 +5,7 @@
 #include "runtime/check/release/pool_objects.h"
 #include "runtime/event/array_count.h"
 #include "runtime/heap/shadow.h"
-#include "runtime/platform/x86_64/scrub.h"
+#include "runtime/platform/processor.h"
 
 unsigned long __heapwarden_replaceable = 0;
 

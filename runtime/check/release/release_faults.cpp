@@ -5,7 +5,7 @@
 #include "runtime/check/thread_state.h"
 #include "runtime/finding/finding.h"
 #include "runtime/finding/region.h"
-#include "runtime/platform/x86_64/peek.h"
+#include "runtime/platform/processor.h"
 
 namespace heapwarden {
 namespace {

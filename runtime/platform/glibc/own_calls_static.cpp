@@ -1,4 +1,6 @@
 // The private names of own_calls.h in a static link.
+#include "runtime/platform/processor.h"
+
 #include <cstddef>
 #include <cstdint>
 
@@ -17,7 +19,7 @@ using Eight [[gnu::aligned(1)]] = uint64_t;
 /// From here on, the processor's string instructions repay the time that they take to start.
 constexpr size_t longRun = 512;
 
-Sixteen &sixteenAt(const Byte *at) { return *reinterpret_cast<Sixteen *>(const_cast<Byte *>(at)); }
+Sixteen &vectorAt(const Byte *at) { return *reinterpret_cast<Sixteen *>(const_cast<Byte *>(at)); }
 Eight &eightAt(const Byte *at) { return *reinterpret_cast<Eight *>(const_cast<Byte *>(at)); }
 
 void moveShort(Byte *to, const Byte *from, size_t size) {
@@ -44,21 +46,20 @@ void *__heapwarden_own_memmove(Byte *to, const Byte *from, size_t size) {
     moveShort(to, from, size);
     return to;
   }
-  const Sixteen first = sixteenAt(from);
-  const Sixteen last = sixteenAt(from + size - 16);
+  const Sixteen first = vectorAt(from);
+  const Sixteen last = vectorAt(from + size - 16);
   if (static_cast<size_t>(to - from) < size) {
     for (size_t end = size; end > 16; end -= 16)
-      sixteenAt(to + end - 16) = sixteenAt(from + end - 16);
+      vectorAt(to + end - 16) = vectorAt(from + end - 16);
   } else if (size >= longRun && static_cast<size_t>(from - to) >= longRun) {
-    Byte *cursor = to;
-    asm volatile("rep movsb" : "+D"(cursor), "+S"(from), "+c"(size) : : "memory");
+    heapwarden::copyLongRun(to, from, size);
     return to;
   } else {
     for (size_t offset = 0; offset < size - 16; offset += 16)
-      sixteenAt(to + offset) = sixteenAt(from + offset);
+      vectorAt(to + offset) = vectorAt(from + offset);
   }
-  sixteenAt(to) = first;
-  sixteenAt(to + size - 16) = last;
+  vectorAt(to) = first;
+  vectorAt(to + size - 16) = last;
   return to;
 }
 
@@ -69,12 +70,11 @@ void *__heapwarden_own_memcpy(Byte *to, const Byte *from, size_t size) {
 void *__heapwarden_own_memset(Byte *to, int value, size_t size) {
   const Sixteen pattern = Sixteen{} + static_cast<Byte>(value);
   if (size >= longRun) {
-    Byte *cursor = to;
-    asm volatile("rep stosb" : "+D"(cursor), "+c"(size) : "a"(value) : "memory");
+    heapwarden::fillLongRun(to, value, size);
   } else if (size >= 16) {
     for (size_t offset = 0; offset < size - 16; offset += 16)
-      sixteenAt(to + offset) = pattern;
-    sixteenAt(to + size - 16) = pattern;
+      vectorAt(to + offset) = pattern;
+    vectorAt(to + size - 16) = pattern;
   } else {
     moveShort(to, reinterpret_cast<const Byte *>(&pattern), size);
   }

@@ -1,6 +1,6 @@
 #include "runtime/platform/glibc/symbol_table.h"
 
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
 #include <gnu/libc-version.h>
 

@@ -29,6 +29,9 @@ private:
   Address versionDefinitions = 0;
 };
 
+/// The executable, from which the list of the loaded libraries goes on.
+inline const link_map *firstLibrary() { return _r_debug.r_map; }
+
 SymbolTable glibcSymbols();
 
 } // namespace heapwarden

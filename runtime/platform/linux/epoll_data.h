@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/base/function_ref.h"
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/processor.h"
 
 namespace heapwarden {
 

@@ -1,6 +1,7 @@
 #include "runtime/platform/linux/stopped_threads.h"
 
 #include "runtime/platform/glibc/reserved_signals.h"
+#include "runtime/platform/glibc/single_threaded.h"
 #include "runtime/platform/linux/folder.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/text.h"
@@ -11,7 +12,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <linux/futex.h>
-#include <sys/single_threaded.h>
 #include <utility>
 
 namespace heapwarden {
@@ -40,6 +40,15 @@ void wakeAll(std::atomic<int> &word) {
   systemCall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT32_MAX);
 }
 
+long callNumberOf(const ucontext_t &context) {
+  constexpr int mostStubFrames = 3;
+  long number = callNumberInCode(context);
+  for (int frames = 1; number < 0 && stackPointerOfCaller && frames <= mostStubFrames; ++frames)
+    if (const Address sp = stackPointerOfCaller(context, frames))
+      number = callNumberPassedBy(sp);
+  return number;
+}
+
 /// A handler makes pause, sleep and poll fail with EINTR, which the program does not expect.
 void repeatInterruptedCall(const StoppedThread &thread, ucontext_t &context) {
   if (callResultOf(context) != -EINTR || !isAtSystemCall(context))
@@ -47,7 +56,7 @@ void repeatInterruptedCall(const StoppedThread &thread, ucontext_t &context) {
   // The thread may have gone on to another call since /proc was read.
   const bool isAsShown = thread.waitingIn >= 0 && thread.sp == stackPointerOf(context) &&
                          thread.arguments == callArgumentsOf(context);
-  repeatedCall = isAsShown ? thread.waitingIn : callNumberInCode(context);
+  repeatedCall = isAsShown ? thread.waitingIn : callNumberOf(context);
   if (repeatedCall >= 0)
     repeatCall(context, repeatedCall);
 }
@@ -182,7 +191,7 @@ StoppedThreads::StoppedThreads() {
   blockedBefore = changeBlockedSignals(SIG_SETMASK, ~(faults | setOf(stopSignal)));
   pthread_mutex_lock(&oneStopAtATime);
   threads.clear();
-  if (__libc_single_threaded)
+  if (isSingleThreaded())
     return;
   // Handlers read the list while it grows, so it must not move.
   threads.reserve(mostThreads);

@@ -20,6 +20,11 @@ struct StoppedThread {
   Address sp = 0;
 };
 
+/// The stack pointer of an interrupted function's caller, or of one further out; 0 if it cannot be
+/// found. The layer that can unwind sets this.
+using FindCaller = Address (*)(const ucontext_t &context, int frames);
+inline constinit FindCaller stackPointerOfCaller = nullptr;
+
 /// A stop repeats a sleep that it has interrupted. Before a handler of the program's runs, this
 /// takes that back: the program may be waiting for that very signal.
 void undoRepeatedCall(ucontext_t &context);

@@ -12,6 +12,7 @@ namespace {
 constexpr uint64_t present = uint64_t{1} << 63;
 constexpr uint64_t swapped = uint64_t{1} << 62;
 constexpr uint64_t fileOrShared = uint64_t{1} << 61;
+constexpr uint64_t exclusive = uint64_t{1} << 56;
 
 // One scan or sweep runs at a time, on a stack that may be small.
 constinit uint64_t entries[pageSize / sizeof(uint64_t)] = {};
@@ -19,19 +20,15 @@ constinit char isInMemory[pageSize] = {};
 
 } // namespace
 
-void TouchedMemory::forEachPart(Range bytes, bool shared, FunctionRef<void(Range)> visit) const {
+template <class Visit> void TouchedMemory::forEachEntry(Range bytes, Visit visit) const {
   for (Address page = roundDown(bytes.begin, pageSize); page < bytes.end;) {
     const size_t count =
         std::min(std::size(entries), (roundUp(bytes.end, pageSize) - page) / pageSize);
     const long wanted = static_cast<long>(count * sizeof *entries);
     const bool known = systemCall(SYS_pread64, pageMap.descriptor, entries, wanted,
                                   page / pageSize * sizeof *entries) == wanted;
-    for (size_t index = 0; index < count; ++index, page += pageSize) {
-      const uint64_t entry = entries[index];
-      const bool isWritten = known && entry & present && (shared || !(entry & fileOrShared));
-      if (isWritten || ((!known || entry & swapped) && isReadable(page)))
-        visit({std::max(page, bytes.begin), std::min(page + pageSize, bytes.end)});
-    }
+    for (size_t index = 0; index < count; ++index, page += pageSize)
+      visit(page, known ? &entries[index] : nullptr);
   }
 }
 
@@ -49,6 +46,27 @@ void forEachResidentPart(Range bytes, FunctionRef<void(Range)> visit) {
              std::min(first + end * pageSize, bytes.end)});
     }
   }
+}
+
+void TouchedMemory::forEachPart(Range bytes, bool shared, FunctionRef<void(Range)> visit) const {
+  forEachEntry(bytes, [&](Address page, const uint64_t *entry) {
+    const bool isWritten = entry && *entry & present && (shared || !(*entry & fileOrShared));
+    if (isWritten || ((!entry || *entry & swapped) && isReadable(page)))
+      visit({std::max(page, bytes.begin), std::min(page + pageSize, bytes.end)});
+  });
+}
+
+bool TouchedMemory::forEachUnsharedPage(Range pages, FunctionRef<void(Address)> visit) const {
+  // This frame has just been written, so its page shows whether the kernel sets the bit.
+  bool isTold = false;
+  forEachEntry({addressOf(&isTold), addressOf(&isTold + 1)},
+               [&](Address, const uint64_t *entry) { isTold = entry && *entry & exclusive; });
+  if (isTold)
+    forEachEntry(pages, [&](Address page, const uint64_t *entry) {
+      if (!entry || *entry & (exclusive | swapped))
+        visit(page);
+    });
+  return isTold;
 }
 
 void forEachPageWithContents(Range pages, FunctionRef<void(Range)> visit) {

@@ -12,10 +12,17 @@ public:
   /// Visits the parts of `bytes`, within one mapping, that the process may have written.
   void forEachPart(Range bytes, bool shared, FunctionRef<void(Range)> visit) const;
 
+  /// Visits the pages of private memory that are not shared with a parent or a child. So among them
+  /// are all that have been written since the last fork. False if the kernel does not tell.
+  bool forEachUnsharedPage(Range pages, FunctionRef<void(Address)> visit) const;
+
   /// Whether untouched pages are passed over without being read.
   bool isPrecise() const { return static_cast<bool>(pageMap); }
 
 private:
+  /// The entry is null if it cannot be read.
+  template <class Visit> void forEachEntry(Range bytes, Visit visit) const;
+
   File pageMap{"/proc/thread-self/pagemap"};
 };
 

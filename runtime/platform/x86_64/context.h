@@ -19,6 +19,18 @@ inline Address stackPointerOf(const ucontext_t &context) {
   return context.uc_mcontext.gregs[REG_RSP];
 }
 
+/// For a page fault.
+inline bool isWriteFault(const ucontext_t &context) {
+  return context.uc_mcontext.gregs[REG_ERR] & 2;
+}
+
+/// While this is on, the thread gets SIGTRAP after each instruction.
+inline void setSingleStepping(ucontext_t &context, bool isOn) {
+  constexpr greg_t trapFlag = 0x100;
+  greg_t &flags = context.uc_mcontext.gregs[REG_EFL];
+  flags = isOn ? flags | trapFlag : flags & ~trapFlag;
+}
+
 /// The kernel saves the vector registers after the general ones, and says how many bytes it used.
 inline Range vectorRegistersOf(const ucontext_t &context) {
   constexpr size_t sizeFieldOffset = 468;

@@ -82,3 +82,12 @@ inline Address behindLinkageTable(Address code) {
   "movq 32(%rsp), %r8\n movq 40(%rsp), %r9\n movq 176(%rsp), %rax\n"                               \
   "addq $200, %rsp\n .cfi_adjust_cfa_offset -200\n .cfi_restore %rbp\n"                            \
   "jmp *%r11\n .cfi_endproc\n.size " name ", . - " name "\n.popsection\n"
+
+/// Assembly that jumps to the address kept at `slot`, and leaves `slot` where a detour finds it.
+#define HEAPWARDEN_JUMP_THROUGH(slot) "leaq " slot "(%rip), %r11\n jmp *(%r11)\n"
+
+/// Assembly for a function's start: jumps to `target` if the caller's code lies in the range that
+/// begins at `first`, and whose size is kept at `bytes`.
+#define HEAPWARDEN_JUMP_IF_CALLED_FROM(first, bytes, target)                                       \
+  "leaq " first "(%rip), %r11\n negq %r11\n addq (%rsp), %r11\n"                                   \
+  "cmpq " bytes "(%rip), %r11\n jb " target "@PLT\n"

@@ -1,7 +1,7 @@
 // Looking at the next 16 bytes of a string at once.
 #pragma once
 
-#include "runtime/platform/address_space.h"
+#include "runtime/platform/x86_64/address_space.h"
 
 #include <algorithm>
 #include <emmintrin.h>

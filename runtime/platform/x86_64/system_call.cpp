@@ -3,11 +3,12 @@
 #include "runtime/platform/x86_64/context.h"
 #include "runtime/platform/x86_64/peek.h"
 
+#include <sys/syscall.h>
+
 namespace heapwarden {
 namespace {
 
 constexpr int syscallBytes = 2;
-constexpr uint16_t syscallCode = 0x050f;
 
 /// Whether `push $number` stands shortly before the call that returns to `pc`.
 bool isPushedBeforeCall(Address number, Address pc) {
@@ -24,18 +25,6 @@ bool isPushedBeforeCall(Address number, Address pc) {
     if ((peek(at) & mask) == wanted)
       return true;
   return false;
-}
-
-/// From glibc 2.41 on, cancellable calls share one stub, and pass it their number as a seventh
-/// argument. That lies right above a return address, and is believed only if the code agrees.
-long numberPassedToStub(Address sp) {
-  constexpr size_t searchedWords = 24;
-  constexpr Address mostCalls = 1024;
-  for (Address at = sp; at < sp + searchedWords * sizeof at; at += sizeof at)
-    if (const Address number = peek(at + sizeof at);
-        number < mostCalls && isPushedBeforeCall(number, peek(at)))
-      return static_cast<long>(number);
-  return -1;
 }
 
 } // namespace
@@ -57,12 +46,24 @@ long callResultOf(const ucontext_t &context) { return context.uc_mcontext.gregs[
 
 long callNumberInCode(const ucontext_t &context) {
   const Address code = peek(programCounterOf(context) - sizeof(Address));
-  if (code >> 48 != syscallCode)
-    return -1;
-  // Most wrappers say `mov $number, %eax; syscall`.
-  if ((code & 0xffff'0000'ff00) == 0xb800)
-    return static_cast<uint16_t>(code >> 16);
-  return numberPassedToStub(stackPointerOf(context));
+  // mov $number, %eax; syscall
+  return (code & 0xffff'ffff'0000'ff00) == 0x050f'0000'0000'b800 ? static_cast<uint16_t>(code >> 16)
+                                                                 : -1;
+}
+
+/// What lies on the stack is believed only if the code agrees.
+long callNumberPassedBy(Address sp) {
+  constexpr Address mostCalls = 1024;
+  const Address number = peek(sp);
+  return number < mostCalls && isPushedBeforeCall(number, peek(sp - sizeof sp))
+             ? static_cast<long>(number)
+             : -1;
+}
+
+bool isInPause(const ucontext_t &context) {
+  const bool isToBeRepeated =
+      context.uc_mcontext.gregs[REG_RCX] != context.uc_mcontext.gregs[REG_RIP];
+  return (isToBeRepeated ? callResultOf(context) : callNumberInCode(context)) == SYS_pause;
 }
 
 void repeatCall(ucontext_t &context, long number) {

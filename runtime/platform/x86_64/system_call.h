@@ -26,9 +26,15 @@ bool isAtSystemCall(const ucontext_t &context);
 CallArguments callArgumentsOf(const ucontext_t &context);
 long callResultOf(const ucontext_t &context);
 
-/// The number of the call that has just returned, where the code shows it, or -1. The kernel does
-/// not tell a handler.
+/// The number of the call that has just returned, if the instruction before it shows that, or -1.
+/// The kernel does not tell a handler.
 long callNumberInCode(const ucontext_t &context);
+/// From glibc 2.41 on, cancellable calls share one stub, and pass it their number as a seventh
+/// argument. Returns that if the frame with this stack pointer has done so, or -1.
+long callNumberPassedBy(Address sp);
+
+/// pause is the one call that waits and has no arguments.
+bool isInPause(const ucontext_t &context);
 
 /// Makes the thread repeat the call that has just returned.
 void repeatCall(ucontext_t &context, long number);

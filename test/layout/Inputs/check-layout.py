@@ -1,4 +1,5 @@
-"""Checks that includes point down the layers of docs/architecture.md, and that folders stay small.
+"""Checks that includes point down the layers of docs/architecture.md, that folders stay small, and
+that what is true of one platform only stays in its layer.
 
 Usage: check-layout.py ROOT
 """
@@ -46,6 +47,13 @@ MAY_INCLUDE = {
     "tool/main.cpp": ["tool/cli"],
 }
 
+# What only a processor's folder, or the platform layer as a whole, may mention.
+PROCESSOR_WORDS = re.compile(
+    r"platform/x86_64|__x86_64__|\bREG_[A-Z0-9]+|uc_mcontext|\b[rR](?:[abcd]x|[sb]p|[sd]i|ip)\b|\b_mm_|__builtin_ia32"
+    r"|\basm\s+volatile|%%|\b1[uUlL]*\}? << (?:47|48)\b|\b(?:0x1000|0xfff)\b|[%/] 4096\b|\bsp [-+] (?:8|16)\b|\(sp\)\[-"
+)
+PLATFORM_WORDS = re.compile(r"\b(?:__libc_(?:single_threaded|stack_end)|_IO_list\w+|_r_debug)\b")
+
 
 def problems(root):
     for top in "runtime", "tool":
@@ -57,6 +65,18 @@ def problems(root):
                     yield f"{name} holds {count} files, and {MOST_FILES} is the limit"
             elif path.suffix in (".h", ".cpp", ".c", ".def", ".S"):
                 yield from include_problems(name, path.read_text())
+                yield from platform_problems(name, path.read_text())
+
+
+def platform_problems(name, text):
+    if not name.is_relative_to("runtime") or name.is_relative_to("runtime/platform/x86_64"):
+        return
+    if name != Path("runtime/platform/processor.h"):
+        for word in PROCESSOR_WORDS.findall(text):
+            yield f"{name} mentions '{word}', which is true of one processor only"
+    if not name.is_relative_to("runtime/platform"):
+        for word in PLATFORM_WORDS.findall(text):
+            yield f"{name} mentions '{word}', which is glibc's own"
 
 
 def include_problems(name, text):

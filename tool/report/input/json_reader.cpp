@@ -27,6 +27,7 @@ void readFrame(FieldReader &field, Frame &frame) {
   field("origin", origin);
   field("wrapper", frame.isWrapper);
   field("stripped", frame.isStripped);
+  field("unloaded", frame.isUnloaded);
   frame.origin = origin == "system"    ? Origin::System
                  : origin == "library" ? Origin::Library
                                        : originOf(frame);

@@ -135,6 +135,7 @@ private:
   static void readModule(FieldReader &field, ModuleRecord &module) {
     field(Field::Path, module.path);
     field(Field::BuildId, module.buildId);
+    field(Field::Unloaded, module.isUnloaded);
   }
 
   static void readEvent(FieldReader &field, EventRecord &record) {

@@ -178,6 +178,9 @@ Suppressions::Entry *Suppressions::firstMatch(const Finding &finding) {
       test(Function, frame.function);
       test(File, frame.file);
       test(Module, frame.module);
+      // LeakSanitizer's name for code that is in no module, or in none any more.
+      if (frame.isUnloaded || (frame.module.empty() && frame.file.empty()))
+        test(Module, "<unknown module>");
     }
   }
   llvm::sort(all);

@@ -46,6 +46,8 @@ struct Frame {
   bool isWrapper = false;
   /// Its module has no symbol table, and no debug information was found.
   bool isStripped = false;
+  /// Its module had been closed by dlclose when the finding was made.
+  bool isUnloaded = false;
 };
 
 /// An allocation, a release or an access.

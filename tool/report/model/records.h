@@ -10,6 +10,7 @@ namespace heapwarden::report {
 
 struct ModuleRecord {
   llvm::StringRef path, buildId;
+  bool isUnloaded = false;
 };
 
 struct EventRecord {

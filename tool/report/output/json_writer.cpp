@@ -86,6 +86,7 @@ private:
       field("origin", frame.origin == Origin::System ? "system" : "library");
     field("wrapper", frame.isWrapper);
     field("stripped", frame.isStripped);
+    field("unloaded", frame.isUnloaded);
     field("statement", frame.statement);
   }
 

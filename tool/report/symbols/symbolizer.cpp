@@ -240,7 +240,9 @@ Event Symbolizer::symbolize(uint64_t id, const Records &records) {
     const ModuleRecord module = moduleOf(records, moduleId);
     const auto addFramesAt = [&](uint64_t at) {
       const std::vector<Frame> &found = modules->framesAt(module, at);
-      llvm::copy_if(found, std::back_inserter(event.stack), std::not_fn(isOurs));
+      for (const Frame &frame : found)
+        if (!isOurs(frame))
+          event.stack.emplace_back(frame).isUnloaded = module.isUnloaded;
       arrivedIn = stem(found.back().function);
     };
     llvm::for_each(llvm::reverse(modules->jumpsAfter(module, address, arrivedIn)), addFramesAt);

@@ -1,0 +1,63 @@
+#include "runtime/leak/forked_child.h"
+
+#include "runtime/check/damage.h"
+#include "runtime/heap/walk.h"
+#include "runtime/leak/ownership.h"
+#include "runtime/leak/references.h"
+
+namespace heapwarden {
+
+ChangedHeap::ChangedHeap() {
+  if (!isKnown)
+    return;
+  const TouchedMemory memory;
+  for (const Range segment : heapSegments())
+    isKnown &= memory.forEachUnsharedPage(segment, [this](Address page) {
+      if (Span *span = spanAt(page); span && (spans.empty() || spans.back() != span))
+        spans.push(span);
+    });
+  forEachMappedSpan([this](Span &span) { spans.push(&span); });
+  std::ranges::sort(spans);
+  spans.resize(std::unique(spans.begin(), spans.end()) - spans.begin());
+  isKnown &= !spans.overflowed();
+}
+
+template <class Visit> void ChangedHeap::forEachBlock(Visit visit) const {
+  for (Span *span : spans)
+    forEachBlockIn(*span, visit);
+}
+
+void ChangedHeap::inspectChunks() const {
+  forEachBlock([](const Block &block) { inspect(block); });
+}
+
+bool ChangedHeap::reachesOwnBlocks(const LiveStack &own, const StoppedThreads &stopped,
+                                   uint32_t since) const {
+  size_t unreached = 0;
+  forEachBlock([&](const Block &block) { unreached += isLeakCandidate(block.record, since); });
+  if (unreached == 0)
+    return true;
+
+  constexpr size_t largestInheritedFollowed = 64 * kibibyte;
+  const Roots roots(own, stopped);
+  Vector<Range> pending;
+  const auto reach = [&](Block &block) {
+    if (block.record[Record::reached] || !std::ranges::binary_search(spans, block.span))
+      return;
+    const bool isOwn = isLeakCandidate(block.record, since);
+    unreached -= isOwn;
+    block.update(block.record.with(Record::reached, true));
+    if (isOwn || block.size <= largestInheritedFollowed)
+      pending.push(block.bytes());
+  };
+  roots.visit([&](Range bytes) { forEachReference(bytes, reach); });
+  while (unreached && !pending.empty())
+    forEachReferenceIn(pending.pop(), roots, reach);
+  forEachBlock([](Block &block) {
+    if (block.record[Record::reached])
+      block.update(block.record.with(Record::reached, false));
+  });
+  return unreached == 0 && roots.areCertain() && !roots.ranOutOfMemory();
+}
+
+} // namespace heapwarden

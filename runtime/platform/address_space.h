@@ -1,3 +1,0 @@
-#pragma once
-
-#include "runtime/platform/x86_64/address_space.h"
