@@ -42,7 +42,7 @@ static __attribute__((noinline)) void fillWith(Slot *slot, uintptr_t tag) {
 }
 
 // What the calls left in dead frames and scratch registers must not keep the block.
-static __attribute__((noinline)) void scrub(void) {
+static __attribute__((noinline, no_sanitize_address)) void scrub(void) {
   volatile char frames[8192];
   explicit_bzero((char *)frames, sizeof frames);
   free(malloc(1));
