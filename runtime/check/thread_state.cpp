@@ -57,6 +57,7 @@ ThreadState *ThreadLease::acquire() {
   }
   if (!state && !(state = createPermanent<ThreadState>()))
     return nullptr;
+  state->predictor.serveThisThread();
   // glibc starts some threads of its own with every signal blocked.
   if (started && borrowingsLeft == callsBeforeKeeping)
     unblockFaults();

@@ -11,6 +11,7 @@
 #include "runtime/entry/operators.h"
 #include "runtime/entry/settings.h"
 #include "runtime/entry/signals.h"
+#include "runtime/entry/tests.h"
 #include "runtime/entry/threads.h"
 #include "runtime/finding/crash.h"
 #include "runtime/finding/explain.h"
@@ -166,6 +167,7 @@ void start(int, char **arguments, char **environment) {
   takeOverSignals();
   enableGuardPages();
   watchThreads();
+  inheritTest(environment);
   watchForks();
   at_quick_exit(onQuickExit);
   if (!isStaticallyLinked)

@@ -1,6 +1,7 @@
 #include "runtime/entry/threads.h"
 
 #include "runtime/entry/export.h"
+#include "runtime/event/event.h"
 #include "runtime/heap/shadow.h"
 #include "runtime/leak/known_threads.h"
 #include "runtime/platform/glibc/next_functions.h"
@@ -8,6 +9,8 @@
 #include "runtime/platform/linux/signal_stack.h"
 #include "runtime/platform/linux/stopped_threads.h"
 #include "runtime/platform/linux/system_call.h"
+#include "runtime/stack/depot.h"
+#include "runtime/stack/twins.h"
 #include "runtime/stack/unwinder.h"
 
 namespace heapwarden {
@@ -32,6 +35,7 @@ void onThreadEnd(void *entry) {
 
 [[gnu::noinline]] void onThreadStart(KnownThread &thread) {
   const ErrnoKeeper keeper;
+  threadStarter = thread.start.starter;
   noteThreadStarted(thread, stackOfThisThread());
   clearPoison(thread.stack);
   pthread_setspecific(threadEnd, &thread);
@@ -47,9 +51,10 @@ template <class Result> Result runThread(void *entry) {
 
 /// `create` is given the routine and the argument, and returns 0 for success.
 template <class Result, class Create>
-int createThread(const pthread_t *created, const pthread_attr_t *attributes,
+int createThread(Caller caller, const pthread_t *created, const pthread_attr_t *attributes,
                  Result (*routine)(void *), void *argument, Create create) {
-  ThreadStart start{reinterpret_cast<void *>(routine), argument};
+  ThreadStart start{reinterpret_cast<void *>(routine), argument,
+                    eventAt(*resolveStack(caller.frame(), nullptr).stack, {}).id};
   if (int state = 0; attributes && pthread_attr_getdetachstate(attributes, &state) == 0) {
     start.isDetached = state == PTHREAD_CREATE_DETACHED;
     start.hasSuppliedStack = stackIn(*attributes).end != 0;
@@ -89,15 +94,16 @@ static_assert(thrd_success == 0);
 
 HEAPWARDEN_EXPORT int pthread_create(pthread_t *created, const pthread_attr_t *attributes,
                                      void *(*routine)(void *), void *argument) noexcept {
-  return createThread(created, attributes, routine, argument, [=](auto first, void *given) {
-    return next::pthread_create(created, attributes, first, given);
-  });
+  return createThread(thisCaller(), created, attributes, routine, argument,
+                      [=](auto first, void *given) {
+                        return next::pthread_create(created, attributes, first, given);
+                      });
 }
 
 HEAPWARDEN_EXPORT int thrd_create(thrd_t *created, thrd_start_t routine, void *argument) {
-  return createThread(created, nullptr, routine, argument, [=](auto first, void *given) {
-    return next::thrd_create(created, first, given);
-  });
+  return createThread(
+      thisCaller(), created, nullptr, routine, argument,
+      [=](auto first, void *given) { return next::thrd_create(created, first, given); });
 }
 
 HEAPWARDEN_EXPORT int pthread_join(pthread_t thread, void **result) {

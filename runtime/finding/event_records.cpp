@@ -2,6 +2,7 @@
 
 #include "runtime/finding/log.h"
 #include "runtime/platform/glibc/linkage.h"
+#include "runtime/stack/twins.h"
 
 #include <cstdio>
 #include <utility>
@@ -11,6 +12,11 @@ namespace {
 
 bool isNewsToLog(uint32_t &loggedIn) {
   return std::exchange(loggedIn, logGeneration()) != logGeneration();
+}
+
+Event *starterOf(const Event &event) {
+  const uint32_t id = event.stack->starter;
+  return id == 0 || id == severalStarters ? nullptr : &eventWithId(id);
 }
 
 /// A signal handler, or a new_handler, is called through the runtime.
@@ -45,7 +51,7 @@ void logModule(Module &module) {
   record.commit();
 }
 
-void logEvent(Event &event) {
+static void logOneEvent(Event &event) {
   if (!isNewsToLog(event.loggedIn))
     return;
   char frames[Stack::mostFrames * sizeof "[4294967295,140737488355328]," + 2] = "[";
@@ -77,10 +83,22 @@ void logEvent(Event &event) {
   }
   if (event.action.has(__heapwarden_has_destructor))
     record.addRaw(Field::HasDestructor, "true");
+  if (const Event *starter = starterOf(event); starter && starter->loggedIn == logGeneration())
+    record.add(Field::Started, starter->id);
   if (event.stack->isCut)
     record.addRaw(Field::Cut, "true");
   record.addRaw(Field::Frames, {frames, length});
   record.commit();
+}
+
+void logEvent(Event &event) {
+  // Threads may start each other without end, so only the last few starts are kept.
+  Event *chain[5] = {&event};
+  size_t count = 1;
+  while (count < std::size(chain) && (chain[count] = starterOf(*chain[count - 1])))
+    ++count;
+  while (count-- > 0)
+    logOneEvent(*chain[count]);
 }
 
 } // namespace heapwarden

@@ -25,6 +25,7 @@ struct Known {
   const Event *allocated;
   const Event *released;
   const Event *accessed;
+  const char *test;
   uint32_t id;
   /// The index, plus one, of the next in its bucket.
   uint32_t next;
@@ -40,7 +41,7 @@ constinit bool anyFault = false;
 
 uint32_t &bucketOf(const Finding &finding) {
   const Address key = addressOf(finding.allocated) + 3 * addressOf(finding.released) +
-                      5 * addressOf(finding.accessed);
+                      5 * addressOf(finding.accessed) + 7 * addressOf(finding.test);
   return buckets[hashSlot(key, bucketBits)];
 }
 
@@ -48,7 +49,8 @@ Known *findKnown(const Finding &finding) {
   for (uint32_t link = bucketOf(finding); link; link = known[link - 1].next) {
     Known &entry = known[link - 1];
     if (entry.kind == finding.kind && entry.allocated == finding.allocated &&
-        entry.released == finding.released && entry.accessed == finding.accessed)
+        entry.released == finding.released && entry.accessed == finding.accessed &&
+        entry.test == finding.test)
       return &entry;
   }
   return nullptr;
@@ -68,8 +70,16 @@ Known write(const Finding &finding) {
     if (module)
       logModule(*module);
 
-  Known entry{
-      finding.kind, finding.allocated, finding.released, finding.accessed, ++lastId, 0, 1, 0, 0};
+  Known entry{finding.kind,
+              finding.allocated,
+              finding.released,
+              finding.accessed,
+              finding.test,
+              ++lastId,
+              0,
+              1,
+              0,
+              0};
   LogRecord record(RecordType::Finding);
   record.add(Field::Id, entry.id);
   record.add(Field::Kind, wordFor(finding.kind));
@@ -89,6 +99,8 @@ Known write(const Finding &finding) {
     else
       record.add(detail.field, detail.number);
   }
+  if (finding.test)
+    record.add(Field::Test, finding.test);
   if (finding.drawn)
     addChunk(record, *finding.drawn);
   if (const std::optional<size_t> place = record.commit()) {

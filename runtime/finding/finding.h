@@ -3,6 +3,7 @@
 
 #include "runtime/event/array_count.h"
 #include "runtime/event/event.h"
+#include "runtime/finding/test_names.h"
 #include "runtime/heap/block.h"
 #include "runtime/protocol/fields.h"
 #include "runtime/protocol/kinds.h"
@@ -48,6 +49,7 @@ struct Finding {
   Event *holder = nullptr;
   Module *holderModule = nullptr;
   Module *module = nullptr;
+  const char *test = currentTest();
   /// The block whose chunk is drawn.
   const Block *drawn = nullptr;
   Detail details[14];

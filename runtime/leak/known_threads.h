@@ -15,6 +15,8 @@ struct Event;
 struct ThreadStart {
   void *routine = nullptr;
   void *argument = nullptr;
+  /// The id of the event of the call that starts it.
+  uint32_t starter = 0;
   bool isDetached = false;
   /// The program supplied the stack, so that memory is its own again when the thread has ended.
   bool hasSuppliedStack = false;

@@ -5,19 +5,28 @@ namespace heapwarden {
 Finding BlockTotals::asFinding(Kind kind, uint32_t origin) const {
   Finding finding(kind);
   finding.allocated = &eventWithId(origin);
+  // The test that runs the scan need not be the one that made the blocks.
+  finding.test = nullptr;
   finding.add(Field::Blocks, blocks);
   finding.add(Field::Bytes, bytes);
   return finding;
 }
 
-uint32_t LeakGroups::groupFor(uint32_t origin, uint32_t owner, uint32_t cycle) {
+uint32_t LeakGroups::groupFor(uint32_t origin, uint32_t owner, uint32_t cycle, const char *test) {
+  // A report names no more tests than this for one finding.
+  constexpr unsigned mostTests = 50;
   if (origin >= firstOfOrigin.size() && !firstOfOrigin.resize(origin + 1))
     return 0;
   uint32_t &first = firstOfOrigin[origin];
-  for (uint32_t group = first; group; group = at(group).nextOfOrigin)
-    if (at(group).owner == owner && at(group).cycle == cycle)
+  unsigned tests = 0;
+  for (uint32_t group = first; group; group = at(group).nextOfOrigin) {
+    if (at(group).owner == owner && at(group).cycle == cycle && at(group).test == test)
       return group;
-  if (!groups.push({origin, owner, cycle, owner ? at(owner).depth + 1 : 0, first, 0, {}}))
+    tests += at(group).test != nullptr;
+  }
+  if (test && tests >= mostTests)
+    return groupFor(origin, owner, cycle);
+  if (!groups.push({origin, owner, cycle, owner ? at(owner).depth + 1 : 0, first, 0, test, {}}))
     return 0;
   return first = groups.size();
 }
@@ -42,6 +51,7 @@ bool LeakGroups::report() {
   Vector<uint32_t> findingOfCycle;
   for (Group &group : groups) {
     Finding finding = group.totals.asFinding(Kind::Leak, group.origin);
+    finding.test = group.test;
     if (group.owner)
       finding.add(Field::Owner, at(group.owner).finding);
     if (group.cycle &&

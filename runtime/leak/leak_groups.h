@@ -16,11 +16,12 @@ struct BlockTotals {
 /// A group is named by its index plus one; 0 is none.
 class LeakGroups {
 public:
-  uint32_t direct(uint32_t origin) { return groupFor(origin, 0, 0); }
+  /// `test` is the one that allocated the block, if any.
+  uint32_t direct(uint32_t origin, const char *test) { return groupFor(origin, 0, 0, test); }
   uint32_t ownedBy(uint32_t owner, uint32_t origin);
   /// Cycles with the same lowest origin among their members are taken for repeats of one.
-  uint32_t inCycle(uint32_t lowestOrigin, uint32_t origin) {
-    return groupFor(origin, 0, lowestOrigin + 1);
+  uint32_t inCycle(uint32_t lowestOrigin, uint32_t origin, const char *test) {
+    return groupFor(origin, 0, lowestOrigin + 1, test);
   }
 
   void count(uint32_t group, size_t bytes);
@@ -36,11 +37,12 @@ private:
     uint32_t depth;
     uint32_t nextOfOrigin;
     uint32_t finding;
+    const char *test;
     BlockTotals totals;
   };
 
   Group &at(uint32_t group) const { return groups[group - 1]; }
-  uint32_t groupFor(uint32_t origin, uint32_t owner, uint32_t cycle);
+  uint32_t groupFor(uint32_t origin, uint32_t owner, uint32_t cycle, const char *test = nullptr);
 
   Vector<Group> groups;
   Vector<uint32_t> firstOfOrigin;

@@ -133,7 +133,8 @@ void Ownership::groupCycleAt(uint32_t start) {
         members.push(edge.owner);
   }
   for (const uint32_t member : members)
-    assign(member, groups.inCycle(lowestOrigin, nodes[member].record[Record::origin]));
+    assign(member, groups.inCycle(lowestOrigin, nodes[member].record[Record::origin],
+                                  testOfEpoch(nodes[member].record[Record::epoch])));
   for (const uint32_t member : members)
     groupOwnedBy(member);
 }
@@ -177,7 +178,8 @@ bool Ownership::reportLeaks() {
       });
   for (uint32_t index = 0; index < nodes.size(); ++index) {
     if (nodes[index].status == Status::Unowned) {
-      assign(index, groups.direct(nodes[index].record[Record::origin]));
+      assign(index, groups.direct(nodes[index].record[Record::origin],
+                                  testOfEpoch(nodes[index].record[Record::epoch])));
       groupOwnedBy(index);
     }
   }

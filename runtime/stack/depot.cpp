@@ -4,6 +4,7 @@
 #include "runtime/platform/lock.h"
 #include "runtime/platform/vector.h"
 #include "runtime/stack/frame_facts.h"
+#include "runtime/stack/twins.h"
 
 #include <sys/auxv.h>
 #include <utility>
@@ -292,6 +293,7 @@ Stack *learn(Frame frame) {
   if (!stack)
     return &emptyStack;
   stack->root = root;
+  stack->starter = threadStarter;
   stack->id = nextStackId();
   stack->depth = draft.depth;
   stack->isCut = draft.isCut;
@@ -350,6 +352,32 @@ bool cutFurther(Root &root) {
   return root.stackCount >= sampling::manyStacks && !std::exchange(root.endsAfterFewFrames, true);
 }
 
+/// The stack with the same frames that stands for this thread.
+Stack *ownVersionOf(Stack &stack) {
+  const auto isOwn = [](const Stack &version) {
+    const uint32_t starter = version.starter.load(std::memory_order_relaxed);
+    return starter == threadStarter || starter == severalStarters;
+  };
+  if (isOwn(stack) || &stack == &emptyStack) [[likely]]
+    return &stack;
+  Stack &original = *stack.original;
+  if (Stack *twin = findTwin(original))
+    return twin;
+  if (isOwn(original) || holdsLock())
+    return &original;
+  const Locked locked(Lock::Stacks);
+  if (Stack *twin = findTwin(original))
+    return twin;
+  Stack *twin = stacks.size() < mostStacks && stacks.reserve(nextStackId())
+                    ? createTwin(original, nextStackId())
+                    : nullptr;
+  if (twin)
+    stacks.push(twin);
+  else
+    original.starter = severalStarters;
+  return twin ? twin : &original;
+}
+
 void makeStale(Stack &stack, unsigned from) {
   for (Step &step : stack.steps().subspan(from))
     step.pc |= Stack::staleBit;
@@ -364,10 +392,10 @@ Resolved resolveStack(Frame frame, Stack *guess) {
   if (!known.found())
     known.corrections.count += sampling::correctionsPerNewStack;
   // A signal handler that allocates may have interrupted the thread inside the runtime.
-  return {known.found()                  ? known.stack
-          : holdsLock() || !programEntry ? &emptyStack
-                                         : learn(frame),
-          known.corrections};
+  Stack *stack = known.found()                  ? known.stack
+                 : holdsLock() || !programEntry ? &emptyStack
+                                                : learn(frame);
+  return {ownVersionOf(*stack), known.corrections};
 }
 
 Stack *stackOfOneFrame(Address pc) {

@@ -1,10 +1,19 @@
 #include "runtime/stack/predictor.h"
 
 #include "runtime/heap/sampling.h"
+#include "runtime/stack/twins.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace heapwarden {
+
+void Predictor::serveThisThread() {
+  if (std::exchange(starter, threadStarter) == threadStarter)
+    return;
+  std::ranges::fill(places, 0);
+  std::ranges::fill(guessesAtForks, nullptr);
+}
 
 Stack *Predictor::correct(Caller caller) {
   Stack *guess = guessFor(caller);

@@ -19,6 +19,9 @@ public:
     return stack ? stack : correct(caller);
   }
 
+  /// Forgets its guesses if they are those of a thread that was started elsewhere.
+  void serveThisThread();
+
   /// What the wrong guesses are weighed against.
   void countBlocks(size_t count) { blocks += count; }
 
@@ -56,6 +59,7 @@ private:
   /// instead the offset of the return address that last told them apart.
   Address places[size_t{1} << placeBits];
   Stack *guessesAtForks[size_t{1} << forkBits];
+  uint32_t starter = 0;
   unsigned corrections = 0;
   size_t blocks = 0;
 };

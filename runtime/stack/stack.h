@@ -105,6 +105,9 @@ struct Stack {
   Root *root = nullptr;
   /// Of their distances from the innermost stack pointer.
   Address sumOfFramePointers = 0;
+  /// The stack that this one is a twin of, or itself. twins.h explains both this and `starter`.
+  Stack *original = this;
+  std::atomic<uint32_t> starter = 0;
   uint32_t id = 0;
   uint8_t usesOfCallersFramePointer = 0;
   uint8_t depth = 0;

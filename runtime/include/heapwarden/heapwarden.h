@@ -61,6 +61,9 @@ HEAPWARDEN_FUNCTION int heapwarden_check_leaks(void) HEAPWARDEN_UNCHECKED(return
 HEAPWARDEN_FUNCTION unsigned heapwarden_mark(void) HEAPWARDEN_UNCHECKED(return 0)
 HEAPWARDEN_FUNCTION int heapwarden_check_leaks_since(unsigned mark) HEAPWARDEN_UNCHECKED((void)mark; return 0)
 
+/* Findings from now on, on any thread, belong to the test of this name. A null pointer ends it. */
+HEAPWARDEN_FUNCTION void heapwarden_test(const char *name) HEAPWARDEN_UNCHECKED((void)name)
+
 /* clang-format on */
 
 #ifdef __cplusplus

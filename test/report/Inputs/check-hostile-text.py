@@ -9,12 +9,12 @@ from browser import evaluate
 
 TEXT = "</pre><script>hit=1</script><img src=x onerror=hit=1>]]>&amp;\"'{0}[a](b)"
 ALL = TEXT + "\x1b[31m\x01\xff"
-event = {"record": "event", "form": "new", "type": ALL, "test": ALL, "site": f"/src/{ALL}.c:3"}
+event = {"record": "event", "form": "new", "type": ALL, "site": f"/src/{ALL}.c:3"}
 records = [{"record": "process", "format": 1, "state": "checked", "pid": 1, "command": [ALL],
             "allocator": "heapwarden", "threads": "stopped", "leak_scan": "done"}]
 for number in range(1, 252):
     records += [{**event, "id": number, "site": f"/src/{ALL}.c:{number}"},
-                {"record": "finding", "id": number, "kind": "leak", "bytes": 1, "allocated": number}]
+                {"record": "finding", "id": number, "kind": "leak", "bytes": 1, "allocated": number, "test": ALL}]
 records += [{"record": "finding", "id": 252, "kind": "overrun", "region": "bss", "variable": ALL, "variable_file": ALL,
              "variable_line": 1, "accessed": 1, "follows": 1, "chunk": [[0, 1, 0, 0], [1, 1, 0, 0]], "in_use": True, "form": ALL},
             {"record": "crash", "signal": 6, "accessed": 1}]

@@ -58,6 +58,13 @@ TEST(Baseline, LetsKnownDamageStandForOneWritingLine) {
   EXPECT_EQ(judged(damage, {overrunAt("sum:4 a:7", Access::Read), overrunAt("fill:5 a:7")}), "nk");
 }
 
+TEST(Baseline, TakesDamageForAKnownWritersOnlyIfThatIsNotSeen) {
+  const Findings write = {overrunAt("fill:5 a:7")};
+  EXPECT_EQ(judged(write, {overrunAt("")}), "k");
+  EXPECT_EQ(judged(write, {overrunAt(""), overrunAt("fill:5 a:7 b:9")}), "nk");
+  EXPECT_EQ(judged({overrunAt("")}, {overrunAt(""), overrunAt("fill:5 a:7")}), "kn");
+}
+
 TEST(Baseline, FailsALeakThatGrewTenfoldAndByAThousand) {
   for (auto [before, now, expected] :
        {std::tuple(1, 1000, "k"), {1, 1001, "n"}, {500, 5000, "k"}, {500, 5001, "n"}})

@@ -142,7 +142,7 @@ private:
     readEventFields(field, record.event);
     field(Field::Site, record.site);
     field(Field::Started, record.started);
-    field(Field::Test, record.test);
+
     field(Field::System, record.inSystemHeader);
     std::vector<std::vector<uint64_t>> frames;
     field(Field::Frames, frames);
@@ -168,6 +168,10 @@ private:
     record.id = id;
     readFindingFields(field, record.finding);
     readChunk(field, record.finding);
+    StringRef test;
+    field(Field::Test, test);
+    if (!test.empty())
+      record.finding.tests = {test};
     for (Role role : roles) {
       field(roleFields[role], record.events[role]);
       if (record.events[role] && !records.events.contains(record.events[role]))

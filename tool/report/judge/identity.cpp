@@ -66,6 +66,9 @@ struct Path {
   bool isUnseenAccess = false;
 };
 
+/// In the order in which findings get their pick of the entries that match them loosely.
+enum class Evidence : uint8_t { Write, Read, Damage };
+
 struct Identity {
   /// What two findings must share exactly.
   uint64_t nature = 0;
@@ -74,13 +77,16 @@ struct Identity {
   /// The same without statements, which a run away from the sources does not know.
   uint64_t functions = 0;
   StringRef type;
-  bool isRead = false;
+  Evidence evidence = Evidence::Write;
   std::array<Path, faultRoles.size()> paths;
 };
 
 Identity identityOf(const Finding &finding, Source source) {
   Identity identity;
-  identity.isRead = finding.facts.access == Access::Read;
+  if (finding.isAccess())
+    identity.evidence = !finding.events[Accessed]              ? Evidence::Damage
+                        : finding.facts.access == Access::Read ? Evidence::Read
+                                                               : Evidence::Write;
   const uint64_t standing = llvm::hash_combine(finding.indirect, finding.cycle.has_value());
   identity.nature = llvm::hash_combine(finding.kind, typeStemOf(finding));
   if (source == Source::Same)
@@ -176,7 +182,8 @@ struct Claim {
         return std::get<0>(pair).location == std::get<1>(pair).location;
       });
     };
-    if (type != other.type ||
+    // Damage beside an access that was seen has another writer.
+    if (type != other.type || paths[Accessed].empty() != other.paths[Accessed].empty() ||
         !llvm::all_of(faultRoles, [&](Role role) { return agree(paths[role], other.paths[role]); }))
       return false;
     for (Role role : faultRoles)
@@ -199,10 +206,9 @@ public:
   Matches run() {
     matchBy(&Identity::exact);
     matchBy(&Identity::functions);
-    // Damage that a baseline knows is a write's before it is a read's.
-    for (bool reads : {false, true})
+    for (Evidence evidence : {Evidence::Write, Evidence::Read, Evidence::Damage})
       if (llvm::is_contained(earlierOf, std::nullopt))
-        matchLoosely(reads);
+        matchLoosely(evidence);
     std::vector<bool> occurs;
     occurs.reserve(claims.size());
     for (const std::optional<Claim> &claim : claims)
@@ -256,13 +262,13 @@ private:
     return keys;
   }
 
-  void matchLoosely(bool reads) {
+  void matchLoosely(Evidence evidence) {
     Index index;
     for (auto [entry, identity] : llvm::enumerate(earlier))
       for (uint64_t key : keysOf(identity))
         index[key].push_back(entry);
     for (auto [finding, identity] : llvm::enumerate(later)) {
-      if (earlierOf[finding] || identity.isRead != reads)
+      if (earlierOf[finding] || identity.evidence != evidence)
         continue;
       std::vector<ArrayRef<unsigned>> lists;
       for (uint64_t key : keysOf(identity))

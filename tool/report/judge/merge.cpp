@@ -161,32 +161,11 @@ void foldCut(std::vector<Finding> &findings) {
   fold(findings, target);
 }
 
-/// A write that was caught in the act also explains the damaged guard bytes found later.
-void foldIntoWrites(std::vector<Finding> &findings) {
-  std::unordered_map<uint64_t, unsigned> writes;
-  const auto blockKey = [](const Finding &finding) {
-    return extend(natureKey(finding), trailOf(finding, Allocated));
-  };
-  for (auto [index, finding] : llvm::enumerate(findings))
-    if (finding.isAccess() && finding.events[Accessed] && finding.facts.access == Access::Write)
-      writes.try_emplace(blockKey(finding), index);
-  if (writes.empty())
-    return;
-  std::vector<unsigned> target = indexesOf(findings);
-  for (auto [index, finding] : llvm::enumerate(findings)) {
-    const auto found = finding.isAccess() ? writes.find(blockKey(finding)) : writes.end();
-    if (found != writes.end() && !finding.events[Accessed])
-      target[index] = found->second;
-  }
-  fold(findings, target);
-}
-
 } // namespace
 
 void mergeRepeats(std::vector<Finding> &findings) {
   foldEqual(findings);
   foldCut(findings);
-  foldIntoWrites(findings);
 }
 
 void mergeShard(std::vector<Finding> &findings, std::vector<Finding> shard) {

@@ -5,8 +5,8 @@
 
 namespace heapwarden::report {
 
-/// Merges the findings of one run: repeats of a place, a cut stack with the whole one that it
-/// starts, and one bad access that several checks saw.
+/// Merges the findings of one run: repeats of a place, and a cut stack with the whole one that it
+/// starts.
 void mergeRepeats(std::vector<Finding> &findings);
 
 /// Adds the findings of another run of the same source, perhaps from another compiler.

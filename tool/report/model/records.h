@@ -22,7 +22,6 @@ struct EventRecord {
   bool inSystemHeader = false;
   /// The id of the event that started its thread.
   uint64_t started = 0;
-  llvm::StringRef test;
 };
 
 struct FindingRecord {

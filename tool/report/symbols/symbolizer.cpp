@@ -295,7 +295,7 @@ void Symbolizer::describeThread(const FindingRecord &record, const Records &reco
   if (role == faultRoles.end())
     return;
   const EventRecord *event = &records.events.at(record.events[*role]);
-  StringRef test = event->test.empty() ? testCaseOf(finding.event(*role)) : event->test;
+  StringRef test = finding.tests.empty() ? testCaseOf(finding.event(*role)) : finding.tests.front();
   // A test may start a thread that starts another. A record refers only to earlier ones.
   for (uint64_t id = record.events[*role];
        event->started < id && records.events.contains(event->started);) {
@@ -303,7 +303,7 @@ void Symbolizer::describeThread(const FindingRecord &record, const Records &reco
     event = &records.events.at(id);
     Event start = symbolize(id, records);
     if (test.empty())
-      test = event->test.empty() ? testCaseOf(start) : event->test;
+      test = testCaseOf(start);
     if (!finding.events[Started])
       finding.events[Started] = std::move(start);
     if (!test.empty())

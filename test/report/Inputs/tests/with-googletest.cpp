@@ -1,3 +1,4 @@
+#include <future>
 #include <gtest/gtest.h>
 
 static void handle(int code) {
@@ -6,5 +7,9 @@ static void handle(int code) {
     delete reply;
 }
 
-TEST(Web_Server, Found) { handle(200); }
-TEST(Web_Server, Not_Found) { handle(404); }
+// The workers of all three tests have the same stack.
+static void call(int code) { std::async(std::launch::async, handle, code).get(); }
+
+TEST(Web_Server, Found) { call(200); }
+TEST(Web_Server, Not_Found) { call(404); }
+TEST(Web_Server, Moved) { call(301); }
