@@ -146,13 +146,14 @@ void *allocateFor(Event &origin, size_t size, size_t alignment, size_t spare) {
   return block;
 }
 
+void *allocateSlowly(size_t size, Event &origin) { return allocateFor(origin, size, 0); }
+
 void *allocateInGeneral(size_t size, size_t alignment, Form form, Caller caller) {
   if (hostAllocator)
     return allocateFromHost(size, alignment, form);
   Event &origin = ThreadLease().eventOf(caller, Action::call(form, alignment));
   if (currentThread && !alignment && size < tuning.smallSizeEnd)
-    if (void *block = tryNextSlot(*currentThread, origin, size, form))
-      return block;
+    return allocateSmall(size, form, origin);
   return allocateFor(origin, size, alignment);
 }
 

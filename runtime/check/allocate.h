@@ -13,42 +13,46 @@ void *allocateInGeneral(size_t size, size_t alignment, Form form, Caller caller)
 /// A mapping gets `spare` bytes of room to grow.
 void *allocateFor(Event &origin, size_t size, size_t alignment, size_t spare = 0);
 
-/// Null where it takes more than the thread's next slot.
-[[gnu::always_inline]] inline void *tryNextSlot(ThreadState &thread, const Event &origin,
-                                                size_t size, Form form) {
+/// Opens the thread's next slot, or else calls `Otherwise(size, origin)`. It is a function of its
+/// own, reached by a jump, so that neither it nor the entry point runs out of registers.
+template <auto Otherwise>
+[[gnu::noinline]] void *openNextSlot(size_t size, Event &origin, ThreadState &thread) {
   SlotCache &cache = thread.caches[sizeClassFor(size + origin.extraGap)];
   if (origin.isEarly || !cache.canTake()) [[unlikely]]
-    return nullptr;
+    return Otherwise(size, origin);
   const FreeSlot slot = cache.next();
   // A chunk of another alignment fails this too, and is then looked at properly.
   if (const Record old = slot.record->load();
       old.word && !Chunk(slot.user, old[Record::size]).releasedIsIntact()) [[unlikely]]
-    return nullptr;
+    return Otherwise(size, origin);
   cache.dropNext();
-  const uint32_t tag = origin.tag;
   slot.record->store(Record::taken());
-  Chunk(slot.user, size).writeFresh(tag);
+  Chunk(slot.user, size).writeFresh(origin.tag);
   if (hasShadow)
     unpoisonSmallBlock(slot.user, size);
   slot.record->store(Record::opened(origin.id, epochForNewBlock(), size));
-  if (!slot.user)
-    __builtin_unreachable();
-  return form == __heapwarden_form_calloc ? memset(pointerTo(slot.user), 0, size)
-                                          : pointerTo(slot.user);
+  return pointerTo(slot.user);
 }
 
-/// Null unless this is the common case.
-[[gnu::always_inline]] inline void *tryAllocate(size_t size, Form form, Caller caller) {
-  ThreadState *thread = currentThread;
-  if (!thread || size >= tuning.smallSizeEnd) [[unlikely]]
-    return nullptr;
-  Event *origin = thread->guessedCallOf(caller, form);
-  return origin ? tryNextSlot(*thread, *origin, size, form) : nullptr;
+void *allocateSlowly(size_t size, Event &origin);
+
+/// Null unless the block is small, and its stack is the one guessed.
+[[gnu::always_inline]] inline Event *guessedOriginOf(size_t size, Form form, Caller caller) {
+  return currentThread && size < tuning.smallSizeEnd ? currentThread->guessedCallOf(caller, form)
+                                                     : nullptr;
+}
+
+/// For a small size, in a thread that has a state.
+[[gnu::always_inline]] inline void *allocateSmall(size_t size, Form form, Event &origin) {
+  if (form != __heapwarden_form_calloc)
+    return openNextSlot<allocateSlowly>(size, origin, *currentThread);
+  void *block = openNextSlot<allocateSlowly>(size, origin, *currentThread);
+  return block ? memset(block, 0, size) : nullptr;
 }
 
 [[gnu::always_inline]] inline void *allocate(size_t size, Form form, Caller caller) {
-  if (void *block = tryAllocate(size, form, caller)) [[likely]]
-    return block;
+  if (Event *origin = guessedOriginOf(size, form, caller)) [[likely]]
+    return allocateSmall(size, form, *origin);
   return allocateInGeneral(size, 0, form, caller);
 }
 

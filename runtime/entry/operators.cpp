@@ -55,14 +55,9 @@ void *allocateThroughMalloc(size_t size, size_t alignment) {
 }
 
 /// Returns null once there is no handler left to try.
-[[gnu::noinline]] void *allocateWithHandler(size_t size, size_t alignment, Form form,
-                                            Caller caller) {
+template <class Allocate> void *retryWithHandler(Allocate allocate) {
   for (;;) {
-    if (void *block =
-            mallocIsWrapped
-                ? allocateThroughMalloc(size, alignment)
-                : allocateInGeneral(size, alignment,
-                                    operatorsAreOurs ? form : __heapwarden_form_malloc, caller))
+    if (void *block = allocate())
       return block;
     auto *getHandler = cxxFunction(linkedGetNewHandler, "_ZSt15get_new_handlerv");
     const std::new_handler handler = getHandler ? getHandler() : nullptr;
@@ -72,16 +67,35 @@ void *allocateThroughMalloc(size_t size, size_t alignment) {
   }
 }
 
-[[gnu::noinline]] void *allocateOrThrow(size_t size, size_t alignment, Form form, Caller caller) {
-  void *block = allocateWithHandler(size, alignment, form, caller);
+[[gnu::noinline]] void *allocateWithHandler(size_t size, size_t alignment, Form form,
+                                            Caller caller) {
+  return retryWithHandler([=] {
+    return mallocIsWrapped
+               ? allocateThroughMalloc(size, alignment)
+               : allocateInGeneral(size, alignment,
+                                   operatorsAreOurs ? form : __heapwarden_form_malloc, caller);
+  });
+}
+
+void *orThrow(void *block) {
   if (!block)
     throwBadAlloc();
   return block;
 }
 
+[[gnu::noinline]] void *newSlowly(size_t size, Event &origin) {
+  return orThrow(retryWithHandler([&] { return allocateSlowly(size, origin); }));
+}
+
+[[gnu::noinline]] void *allocateOrThrow(size_t size, size_t alignment, Form form, Caller caller) {
+  return orThrow(allocateWithHandler(size, alignment, form, caller));
+}
+
 [[gnu::always_inline]] inline void *newBlock(size_t size, Form form, Caller caller) {
-  void *block = operatorsAreOurs ? tryAllocate(size, form, caller) : nullptr;
-  return block ? block : allocateOrThrow(size, 0, form, caller);
+  // No event of this form is made unless the operators are the runtime's.
+  if (Event *origin = guessedOriginOf(size, form, caller)) [[likely]]
+    return openNextSlot<newSlowly>(size, *origin, *currentThread);
+  return allocateOrThrow(size, 0, form, caller);
 }
 
 void *newAligned(size_t size, std::align_val_t alignment, Form form, Caller caller) {

@@ -78,6 +78,9 @@ struct Event {
   Family served = Family::Malloc;
   /// Its next block is early, as sampling.h has it.
   bool isEarly = true;
+  /// No code of the program's runs between this release's hook and its call, so both are judged at
+  /// the call, which looks the block up only once.
+  bool goesStraightToCall = false;
   /// It has released a block of its own form.
   bool hasMatched = false;
   /// An array gets more room after it, so that an element beyond either end is nearest to it.

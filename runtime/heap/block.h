@@ -42,24 +42,22 @@ inline Block blockAt(Address address) {
   return span ? Block(*span, span->slotOf(address)) : Block();
 }
 
-/// For the fast paths: the record of the small block, of default alignment, that would start at
-/// `user`.
+/// For the fast paths: where the record is of the small block, of default alignment, that would
+/// start at `user`.
 struct SmallBlock {
   [[gnu::always_inline]] explicit SmallBlock(Address user) : span(spanOfPageAt(user)) {
-    if (!span) [[unlikely]]
-      return;
-    // The quotient's fraction is below one step exactly at a slot's start; outside runs, never.
-    const uint64_t quotient = (user - span->user) * span->reciprocal;
-    if (static_cast<uint32_t>(quotient) < span->reciprocal) [[likely]] {
-      slot = &span->records[quotient >> 32];
-      record = slot->load();
-    }
+    if (span) [[likely]]
+      quotient = (user - span->user) * span->reciprocal;
   }
 
+  /// The quotient's fraction is below one step exactly at a slot's start; outside runs, never.
+  explicit operator bool() const {
+    return span && static_cast<uint32_t>(quotient) < span->reciprocal;
+  }
+  RecordSlot &slot() const { return span->records[quotient >> 32]; }
+
   Span *span;
-  RecordSlot *slot = nullptr;
-  /// Unused if no such block can start there.
-  Record record;
+  uint64_t quotient = 0;
 };
 
 /// The checks put here what is to be done, with no lock of the heap's held, before a released

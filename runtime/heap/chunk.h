@@ -19,8 +19,6 @@ constexpr uint8_t guardByte = 0xfd;
 constexpr uint64_t eightOf(uint8_t byte) { return byte * uint64_t{0x0101010101010101}; }
 
 class Chunk {
-  using Sixteen = uint64_t __attribute__((vector_size(16)));
-
 public:
   static constexpr size_t alignment = 16;
   static constexpr size_t cookieBytes = 4;
@@ -72,35 +70,28 @@ public:
   }
 
   [[gnu::always_inline]] void writeReleased() const {
-    const Sixteen released = repeated(releasedByte);
-    store(start(), released);
-    fillBody(released);
-    store(end - 16, released);
-    write<uint32_t>(start(), cookie(false));
-    if (hasBottomCookie)
-      write<uint32_t>(end - cookieBytes, cookie(false));
+    fillBody(repeated(releasedByte));
+    store(start(), releasedHead());
+    store(end - 16, releasedTail());
   }
 
   [[gnu::always_inline]] bool frameIsIntact(uint32_t tag) const {
-    const uint64_t head = (read(start()) ^ topWord(tag)) | (read(start() + 8) ^ sizeWord());
+    const Sixteen head = load(start()) ^ Sixteen { topWord(tag), sizeWord() };
     if (!hasBottomCookie)
-      return !(head | damageToGuardBytes(end, tailBytes()));
-    return !(head | (read(end - 8) ^ bottomWord(guardByte, true)) |
-             damageToGuardBytes(end - 8, tailBytes() - 8));
+      return isZero(head | damageToGuardBytes(end, tailBytes()));
+    return read(end - 8) == bottomWord(guardByte, true) &&
+           isZero(head | damageToGuardBytes(end - 8, tailBytes() - 8));
   }
 
   [[gnu::always_inline]] bool releasedIsIntact() const {
     const Sixteen released = repeated(releasedByte);
-    Sixteen damage{};
+    Sixteen damage = (load(start()) ^ releasedHead()) | (load(end - 16) ^ releasedTail());
     if (bytes() > 32) {
-      damage = load(end - 32) ^ released;
+      damage |= load(end - 32) ^ released;
       forEachBodyPair(
           [&](Address at) { damage |= (load(at) ^ released) | (load(at + 16) ^ released); });
     }
-    return !(anyBitOf(damage) | (read(start()) ^ releasedTopWord()) |
-             (read(start() + 8) ^ eightOf(releasedByte)) |
-             (read(end - 16) ^ eightOf(releasedByte)) |
-             (read(end - 8) ^ bottomWord(releasedByte, false)));
+    return isZero(damage);
   }
 
   /// Whether the byte at `at`, within the chunk, differs from what was written there.
@@ -137,12 +128,26 @@ private:
   static uint64_t read(Address at) { return *pointerTo<uint64_t>(at); }
   template <class Word> static void write(Address at, Word word) { *pointerTo<Word>(at) = word; }
   static Sixteen repeated(uint8_t byte) { return Sixteen{eightOf(byte), eightOf(byte)}; }
-  static uint64_t anyBitOf(Sixteen value) { return value[0] | value[1]; }
 
   /// Zero if the `count` bytes before `stop`, at most 16, are guard bytes.
-  static uint64_t damageToGuardBytes(Address stop, size_t count) {
+  static Sixteen damageToGuardBytes(Address stop, size_t count) {
     alignas(32) static constexpr uint64_t noneThenAll[] = {0, 0, ~uint64_t{0}, ~uint64_t{0}};
-    return anyBitOf((load(stop - 16) ^ repeated(guardByte)) & load(addressOf(noneThenAll) + count));
+    return (load(stop - 16) ^ repeated(guardByte)) & load(addressOf(noneThenAll) + count);
+  }
+
+  // The first and the last 16 bytes of a released chunk: the pattern, with a cookie at the very
+  // end.
+  using Quarters = uint32_t __attribute__((vector_size(16)));
+  static constexpr auto fourReleased = static_cast<uint32_t>(eightOf(releasedByte));
+  Quarters releasedQuarters() const {
+    return Quarters{cookie(false), 0, 0, 0} | Quarters{0, fourReleased, fourReleased, fourReleased};
+  }
+  Sixteen releasedHead() const { return reinterpret_cast<Sixteen>(releasedQuarters()); }
+  Sixteen releasedTail() const {
+    const Quarters head = releasedQuarters();
+    return hasBottomCookie
+               ? reinterpret_cast<Sixteen>(__builtin_shufflevector(head, head, 3, 2, 1, 0))
+               : repeated(releasedByte);
   }
 
   size_t tailBytes() const { return length - headBytes - size; }
@@ -167,9 +172,13 @@ private:
 
   /// Covers the user data up to the cap in steps of 32 bytes, short of the chunk's last 32.
   template <class Visit> [[gnu::always_inline]] void forEachBodyPair(Visit visit) const {
-    const Address stop = length <= fillCap + 48 ? end - 32 : user + fillCap;
-    for (Address at = user; at < stop; at += 32)
+    if (length <= 48)
+      return;
+    const Address stop = user + std::min(length - 48, fillCap);
+    Address at = user;
+    do
       visit(at);
+    while ((at += 32) < stop);
   }
 
   /// Fills the user data up to the cap, and all but the last 16 bytes of the chunk's end.

@@ -137,10 +137,13 @@ public:
 
   /// For a block in use, which another thread may be releasing. False if that one came first.
   [[gnu::always_inline]] bool replace(Record expected, Record desired) {
+    return load().word == expected.word && replaceFresh(expected, desired);
+  }
+
+  /// The same, where this thread has not changed the record since it loaded `expected`.
+  [[gnu::always_inline]] bool replaceFresh(Record expected, Record desired) {
     if (!isSingleThreaded())
       return word.compare_exchange_strong(expected.word, desired.word);
-    if (word.load(std::memory_order_relaxed) != expected.word)
-      return false;
     store(desired);
     return true;
   }

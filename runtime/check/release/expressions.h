@@ -20,43 +20,30 @@ int noteUnguessedReleasing(Address pointer, const char *site, const char *type, 
 Event *takeUnplacedRelease(Address pointer);
 
 [[gnu::always_inline]] inline void noteMade(Address pointer, const Action &action, Caller caller) {
-  const SmallBlock block(pointer);
-  if (const Record record = block.record;
-      record.isPlainly(State::Live, Record::holdsPool, Record::alignShift)) [[likely]] {
-    const Event *known =
-        eventWithId(record[Record::origin]).refinement.load(std::memory_order_acquire);
-    // A constructor may have handed its object to a thread that is deleting it by now.
-    if (known->action == action &&
-        (record[Record::size] == action.typeSize() || action.form() != __heapwarden_form_new) &&
-        block.slot->replace(record, record.refined(known->id))) [[likely]]
-      return;
+  if (const SmallBlock block(pointer); block) [[likely]] {
+    const Record record = block.slot().load();
+    if (record.isPlainly(State::Live, Record::holdsPool, Record::alignShift)) [[likely]] {
+      const Event *known =
+          eventWithId(record[Record::origin]).refinement.load(std::memory_order_acquire);
+      // A constructor may have handed its object to a thread that is deleting it by now.
+      if (known->action == action &&
+          (record[Record::size] == action.typeSize() || action.form() != __heapwarden_form_new) &&
+          block.slot().replaceFresh(record, record.refined(known->id))) [[likely]]
+        return;
+    }
   }
   noteMadeInGeneral(pointer, action.site, action.type, action.traits, caller);
 }
 
-/// Whether no code of the program's runs between the hook and the release function. Such an
-/// expression is judged together with its call, which looks the block up only once.
-inline bool goesStraightToCall(const Action &action) {
-  constexpr uint64_t telling =
-      __heapwarden_global_delete | __heapwarden_has_destructor | __heapwarden_may_destroy;
-  return action.form() == __heapwarden_form_free ||
-         ((action.traits & telling) == __heapwarden_global_delete && operatorsAreOurs);
-}
+/// Judges an expression whose destructors are about to run.
+int announceRelease(Address pointer, Event &release);
 
 [[gnu::always_inline]] inline int noteReleasing(Address pointer, ThreadState &thread,
                                                 Event &release) {
-  if (goesStraightToCall(release.action)) {
-    thread.expected = {pointer, &release};
-    return true;
-  }
-  const SmallBlock block(pointer);
-  const Record record = block.record;
-  if (record.isPlainly(State::Live, Record::holdsPool, Record::alignShift) &&
-      release.cleanAtExpression.load(std::memory_order_relaxed) ==
-          release.pairWith(eventWithId(record[Record::origin]), {}) &&
-      block.slot->replace(record, record.announced(release.id))) [[likely]]
-    return true;
-  return judgeExpression(pointer, release);
+  if (!release.goesStraightToCall)
+    return announceRelease(pointer, release);
+  thread.expected = {pointer, &release};
+  return true;
 }
 
 [[gnu::always_inline]] inline int noteReleasing(Address pointer, const Action &action,

@@ -19,14 +19,15 @@ bool fitsInSlot(const Span &run, Record record, size_t size) {
 /// The common case, from one slot to another. Null if it is any other.
 void *tryMoveSmall(Address pointer, size_t size, Event &event, Caller caller) {
   const SmallBlock old(pointer);
-  if (!currentThread || size >= tuning.smallSizeEnd || !isOrdinary(old.record, State::Live) ||
+  const Record record = old ? old.slot().load() : Record{};
+  if (!currentThread || size >= tuning.smallSizeEnd || !isOrdinary(record, State::Live) ||
       event.cleanAtCall.load(std::memory_order_relaxed) !=
-          event.pairWith(eventWithId(old.record[Record::origin]), Family::Malloc) ||
-      (fitsInSlot(*old.span, old.record, size) && !sampling::movesOnRealloc(size, false)))
+          event.pairWith(eventWithId(record[Record::origin]), Family::Malloc) ||
+      (fitsInSlot(*old.span, record, size) && !sampling::movesOnRealloc(size, false)))
     return nullptr;
-  void *moved = tryNextSlot(*currentThread, event, size, __heapwarden_form_realloc);
+  void *moved = allocateSmall(size, __heapwarden_form_realloc, event);
   if (moved) {
-    memcpy(moved, pointerTo(pointer), std::min<size_t>(size, old.record[Record::size]));
+    memcpy(moved, pointerTo(pointer), std::min<size_t>(size, record[Record::size]));
     releaseSmall(pointerTo(pointer), event.action.form(), noSize, caller,
                  [&](ThreadState &) { return &event; });
   }

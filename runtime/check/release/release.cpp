@@ -4,10 +4,13 @@
 #include "runtime/check/guard_pages.h"
 #include "runtime/check/host_allocator.h"
 #include "runtime/check/quarantine/quarantine.h"
+#include "runtime/check/quarantine/sweep.h"
 #include "runtime/check/release/expressions.h"
 #include "runtime/heap/large.h"
 #include "runtime/heap/mappings.h"
 #include "runtime/platform/linux/pages.h"
+
+#include <utility>
 
 namespace heapwarden {
 namespace {
@@ -32,11 +35,57 @@ Event &eventOfCall(Address pointer, Form form, Caller caller) {
 /// Whether the fast path could know the pair for clean by its signatures alone.
 bool isMemorable(const Trial &trial) {
   return trial.verdict.matches && !trial.call->alignment && !trial.block.holdsPool() &&
-         (trial.block.state() == State::Live || !goesStraightToCall(trial.release.action) ||
+         (trial.block.state() == State::Live || !trial.release.goesStraightToCall ||
           trial.release.cleanAtExpression == trial.release.pairWith(trial.origin(), {}));
 }
 
+void judgeAndRetire(Address pointer, Event &event, const CallFacts &call, Caller caller) {
+  // Where another thread changes the record first, the release is judged again.
+  for (;;) {
+    const Trial trial(pointer, event, call, caller);
+    if (trial.verdict.outcome != Outcome::Release)
+      return;
+    if (isMemorable(trial))
+      event.cleanAtCall.store(event.pairWith(trial.origin(), call.family),
+                              std::memory_order_relaxed);
+    if (retire(trial.block, event))
+      return;
+  }
+}
+
+/// For a clean pair whose chunk is damaged, whose cache is full, or whose block another thread has
+/// released first.
+[[gnu::noinline]] void retireWithCare(Address user, Record judged, Event &release) {
+  if (const Block block = blockAt(user);
+      block.record.word != judged.word || !retire(block, release))
+    judgeAndRetire(user, release, {eventWithId(judged[Record::origin]).served}, {});
+}
+
 } // namespace
+
+void retireSmall(Address user, RecordSlot &slot, Record record, const Span &run, Event &release,
+                 uint32_t tag) {
+  const Chunk chunk(user, record[Record::size]);
+  if (!chunk.frameIsIntact(tag)) [[unlikely]]
+    return retireWithCare(user, record, release);
+  ThreadState &thread = *currentThread;
+  if (hasShadow) {
+    if (!slot.replaceFresh(record, record.claimed())) [[unlikely]]
+      return retireWithCare(user, record, release);
+    chunk.writeReleased();
+    poisonSmallBlock(user, chunk.size);
+    slot.store(record.released(release.id, true));
+    if ((thread.releasedBytes += run.slotBytes) >= bytesCountedAtOnce) [[unlikely]]
+      countReleased(std::exchange(thread.releasedBytes, 0));
+    return;
+  }
+  SlotCache &cache = thread.caches[run.sizeClass];
+  if (!cache.canPut() || !slot.replaceFresh(record, record.claimed())) [[unlikely]]
+    return retireWithCare(user, record, release);
+  cache.put({user, &slot});
+  chunk.writeReleased();
+  slot.store(record.released(release.id, false));
+}
 
 bool retire(Block block, const Event &release) {
   Span &span = *block.span;
@@ -79,17 +128,7 @@ void releaseInGeneral(Address pointer, Form form, size_t size, size_t alignment,
   Event &event = eventOfCall(pointer, form, caller);
   const CallFacts call{familyOf(form), size == noSize ? std::nullopt : std::optional(size),
                        alignment};
-  // Where another thread changes the record first, the release is judged again.
-  for (;;) {
-    const Trial trial(pointer, event, call, caller);
-    if (trial.verdict.outcome != Outcome::Release)
-      return;
-    if (isMemorable(trial))
-      event.cleanAtCall.store(event.pairWith(trial.origin(), call.family),
-                              std::memory_order_relaxed);
-    if (retire(trial.block, event))
-      return;
-  }
+  judgeAndRetire(pointer, event, call, caller);
 }
 
 } // namespace heapwarden

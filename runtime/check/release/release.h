@@ -1,11 +1,7 @@
 // free and operator delete. The common case is here, to be inlined into each entry point.
 #pragma once
 
-#include "runtime/check/quarantine/sweep.h"
 #include "runtime/check/thread_state.h"
-#include "runtime/heap/shadow.h"
-
-#include <utility>
 
 namespace heapwarden {
 
@@ -19,30 +15,10 @@ void releaseUnguessed(void *pointer, Form form, size_t size, Caller caller);
 /// Releases a block that has been judged. False if another thread has changed its record since.
 bool retire(Block block, const Event &release);
 
-/// False unless the judge has found this pair clean before, and the chunk is whole.
-[[gnu::always_inline]] inline bool tryRetire(ThreadState &thread, const SmallBlock &block,
-                                             Address user, const Event &release, Form form,
-                                             size_t size) {
-  const Record record = block.record;
-  const Event &origin = eventWithId(record[Record::origin]);
-  const Chunk chunk(user, record[Record::size]);
-  const bool sweeps = hasShadow;
-  SlotCache &cache = thread.caches[block.span->sizeClass];
-  if (release.cleanAtCall.load(std::memory_order_relaxed) !=
-          release.pairWith(origin, familyOf(form)) ||
-      (size != noSize && size != chunk.size) || !chunk.frameIsIntact(origin.tag) ||
-      !(sweeps || cache.canPut()) || !block.slot->replace(record, record.claimed())) [[unlikely]]
-    return false;
-  chunk.writeReleased();
-  if (sweeps)
-    poisonSmallBlock(user, chunk.size);
-  block.slot->store(record.released(release.id, sweeps));
-  if (!sweeps)
-    cache.put({user, block.slot});
-  else if ((thread.releasedBytes += block.span->slotBytes) >= bytesCountedAtOnce) [[unlikely]]
-    countReleased(std::exchange(thread.releasedBytes, 0));
-  return true;
-}
+/// Releases a small block whose pair of events is known to be clean. It is a function of its own,
+/// reached by a jump, so that neither it nor the entry point runs out of registers.
+void retireSmall(Address user, RecordSlot &slot, Record record, const Span &run, Event &release,
+                 uint32_t tag);
 
 /// Whether the fast path may release a block with this record, in this state.
 constexpr bool isOrdinary(Record record, State state) {
@@ -57,18 +33,26 @@ template <class FindEvent>
   __builtin_prefetch(pointerTo(user - Chunk::headBytes), 1);
   ThreadState *thread = currentThread;
   const SmallBlock block(user);
-  const Event *release = nullptr;
-  if (thread && isOrdinary(block.record, State::Live)) [[likely]] {
+  if (!thread || !block) [[unlikely]]
+    return pointer ? releaseInGeneral(user, form, size, 0, caller) : void();
+  const Record record = block.slot().load();
+  Event *release = nullptr;
+  if (isOrdinary(record, State::Live)) [[likely]] {
     release = thread->expected.pointer == user ? thread->expected.event : findEvent(*thread);
     if (!release) [[unlikely]]
       return releaseUnguessed(pointer, form, size, caller);
-  } else if (thread && isOrdinary(block.record, State::Releasing)) {
-    release = &eventWithId(block.record[Record::release]);
+  } else if (isOrdinary(record, State::Releasing)) {
+    release = &eventWithId(record[Record::release]);
+  } else {
+    return releaseInGeneral(user, form, size, 0, caller);
   }
-  if (release && tryRetire(*thread, block, user, *release, form, size)) [[likely]]
-    thread->expected.pointer = 0;
-  else if (pointer)
-    releaseInGeneral(user, form, size, 0, caller);
+  const Event &origin = eventWithId(record[Record::origin]);
+  if (release->cleanAtCall.load(std::memory_order_relaxed) !=
+          release->pairWith(origin, familyOf(form)) ||
+      (size != noSize && size != record[Record::size])) [[unlikely]]
+    return releaseInGeneral(user, form, size, 0, caller);
+  thread->expected.pointer = 0;
+  retireSmall(user, block.slot(), record, *block.span, *release, origin.tag);
 }
 
 [[gnu::always_inline]] inline void release(void *pointer, Form form, size_t size, Caller caller) {

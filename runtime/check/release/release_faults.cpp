@@ -84,7 +84,8 @@ void reportWrongRelease(const Trial &trial, Caller caller) {
       finding.add(Field::Bytes, trial.poolObject->action.typeSize());
   } else if (verdict.between == Verdict::Between::Functions) {
     finding.allocated = trial.origin().call;
-    finding.released = &ThreadLease().eventOf(caller, Action::call(releaseFormOf(trial)));
+    if (caller.sp)
+      finding.released = &ThreadLease().eventOf(caller, Action::call(releaseFormOf(trial)));
   }
   if (verdict.cause)
     finding.add(Field::Cause, *verdict.cause);

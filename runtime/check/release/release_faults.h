@@ -5,7 +5,7 @@
 
 namespace heapwarden {
 
-/// `caller` is that of the release function, if the trial is of a call.
+/// `caller` is that of the release function, where that is known.
 [[gnu::cold]] void reportReleaseFault(const Trial &trial, Caller caller);
 
 /// A write before an array's first element has changed the compiler's count.

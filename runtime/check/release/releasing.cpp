@@ -26,6 +26,13 @@ void restoreArrayCount(const Block &block, Address firstElement) {
   count = elements;
 }
 
+bool goesStraightToCall(const Action &action) {
+  constexpr uint64_t telling =
+      __heapwarden_global_delete | __heapwarden_has_destructor | __heapwarden_may_destroy;
+  return action.form() == __heapwarden_form_free ||
+         ((action.traits & telling) == __heapwarden_global_delete && operatorsAreOurs);
+}
+
 bool announce(const Trial &trial) {
   const Block &block = trial.block;
   const Event &origin = trial.origin();
@@ -40,9 +47,23 @@ bool announce(const Trial &trial) {
 
 } // namespace
 
+int announceRelease(Address pointer, Event &release) {
+  if (const SmallBlock block(pointer); block) [[likely]] {
+    const Record record = block.slot().load();
+    if (record.isPlainly(State::Live, Record::holdsPool, Record::alignShift) &&
+        release.cleanAtExpression.load(std::memory_order_relaxed) ==
+            release.pairWith(eventWithId(record[Record::origin]), {}) &&
+        block.slot().replaceFresh(record, record.announced(release.id))) [[likely]]
+      return true;
+  }
+  return judgeExpression(pointer, release);
+}
+
 int noteUnguessedReleasing(Address pointer, const char *site, const char *type, uint64_t traits,
                            Caller caller) {
   Event &release = ThreadLease().eventOf(caller, {site, type, traits});
+  if (!release.goesStraightToCall && goesStraightToCall(release.action))
+    release.goesStraightToCall = true;
   return currentThread ? noteReleasing(pointer, *currentThread, release)
                        : judgeExpression(pointer, release);
 }

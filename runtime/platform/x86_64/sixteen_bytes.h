@@ -1,4 +1,4 @@
-// Looking at the next 16 bytes of a string at once.
+// Looking at 16 bytes at once.
 #pragma once
 
 #include "runtime/platform/x86_64/address_space.h"
@@ -19,6 +19,10 @@ inline __m128i sixteenAt(Address start) { return _mm_loadu_si128(pointerTo<__m12
 inline unsigned zerosIn(__m128i bytes) {
   return _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128()));
 }
+
+using Sixteen = uint64_t __attribute__((vector_size(16)));
+
+inline bool isZero(Sixteen bytes) { return zerosIn(reinterpret_cast<__m128i>(bytes)) == 0xffff; }
 
 /// A bit for each place where the strings differ or end.
 inline unsigned stopsOfComparison(Address left, Address right) {
