@@ -47,7 +47,8 @@ void reportInRegion(Kind kind, const BadAccess &bad, Event &accessed) {
 void reportOwnPoison(Kind kind, Address poisoned, const BadAccess &bad, Event &accessed) {
   if (const Block block = blockAt(poisoned); block.record.inUse())
     reportInHeap(kind, block, bad, accessed);
-  else
+  else if (isKnown(findingAbout(kind, {}, 0, bad, accessed)) ||
+           !reportInGlobal(kind, poisoned, bad, accessed))
     reportInRegion(kind, bad, accessed);
 }
 

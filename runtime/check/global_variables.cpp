@@ -19,15 +19,15 @@ Range paddingOf(const GlobalVariable &global) {
   return {roundDown(global.start + global.size, granuleBytes), global.start + global.paddedSize};
 }
 
-/// The global in whose padding the address lies, or the next one if the access began just before
-/// it.
+/// The global that holds the address, padding included, or the next one if the access began just
+/// before it.
 std::optional<GlobalVariable> globalNear(Address poisoned, Address start) {
   const Locked locked(Lock::Threads);
   const GlobalVariable *before = nullptr;
   const GlobalVariable *after = nullptr;
   for (const Globals globals : registered) {
     for (const GlobalVariable &global : globals) {
-      if (paddingOf(global).contains(poisoned))
+      if (Range{global.start, global.start + global.paddedSize}.contains(poisoned))
         before = &global;
       else if (global.start > poisoned && (!after || global.start < after->start))
         after = &global;
@@ -37,6 +37,19 @@ std::optional<GlobalVariable> globalNear(Address poisoned, Address start) {
     return {};
   const Address end = before->start + before->size;
   return after && start > end && 2 * (after->start - start) < start - end ? *after : *before;
+}
+
+void reportGlobal(Kind kind, const GlobalVariable &global, const BadAccess &bad, Event &accessed) {
+  Finding finding = findingAbout(kind, {}, global.start, bad, accessed);
+  const Region region = regionOf(global.start);
+  finding.module = region.module;
+  finding.add(Field::Region, region.kind);
+  finding.add(Field::Bytes, global.size);
+  finding.add(Field::Variable, global.name);
+  finding.add(Field::VariableFile, global.location ? global.location->file : global.sourceFile);
+  if (global.location)
+    finding.add(Field::VariableLine, global.location->line);
+  report(finding);
 }
 
 } // namespace
@@ -80,18 +93,16 @@ bool judgeNearGlobal(Address poisoned, const BadAccess &bad, Event &accessed) {
     *shadowOf(poisoned) = 0;
     return false;
   }
-  Finding finding = findingAbout(bad.bytes.begin < global->start ? Kind::Underrun : Kind::Overrun,
-                                 {}, global->start, bad, accessed);
-  const Region region = regionOf(global->start);
-  finding.module = region.module;
-  finding.add(Field::Region, region.kind);
-  finding.add(Field::Bytes, global->size);
-  finding.add(Field::Variable, global->name);
-  finding.add(Field::VariableFile, global->location ? global->location->file : global->sourceFile);
-  if (global->location)
-    finding.add(Field::VariableLine, global->location->line);
-  report(finding);
+  reportGlobal(bad.bytes.begin < global->start ? Kind::Underrun : Kind::Overrun, *global, bad,
+               accessed);
   return true;
+}
+
+bool reportInGlobal(Kind kind, Address poisoned, const BadAccess &bad, Event &accessed) {
+  const std::optional<GlobalVariable> global = globalNear(poisoned, poisoned);
+  if (global)
+    reportGlobal(kind, *global, bad, accessed);
+  return global.has_value();
 }
 
 } // namespace heapwarden

@@ -32,4 +32,7 @@ void unregisterGlobals(std::span<const GlobalVariable> globals);
 /// Reports the access, or clears the poison and returns false if it belongs to no global.
 bool judgeNearGlobal(Address poisoned, const BadAccess &bad, Event &accessed);
 
+/// Reports an access to poison of the program's own. False if that lies in no known global.
+bool reportInGlobal(Kind kind, Address poisoned, const BadAccess &bad, Event &accessed);
+
 } // namespace heapwarden

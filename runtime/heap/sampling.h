@@ -59,7 +59,9 @@ constexpr unsigned fewLibraryFrames = 16;
 // Sweeps of the quarantine.
 
 /// How much is released between two sweeps, if the last one had to read `work` bytes.
-constexpr size_t bytesBetweenSweeps(size_t work) { return std::max(8 * mebibyte, work / 3); }
+constexpr size_t bytesBetweenSweeps(size_t work) {
+  return std::max(std::clamp(work, 8 * mebibyte, 16 * mebibyte), work / 3);
+}
 /// What stale pointers may keep from use. Beyond it, each sweep lets half of the older ones go.
 constexpr size_t mostPinnedBytes(size_t work) { return std::max(32 * mebibyte, work); }
 /// An inaccessible block holds little but addresses and a kernel mapping. It counts as this much.

@@ -63,6 +63,7 @@ constexpr SanitizerFlag sanitizerFlags[] = {
     {"detect_leaks", &Options::leaks},
     {"leak_check_at_exit", &Options::leaksAtExit},
     {"halt_on_error", &Options::stopAtFirst},
+    {"detect_container_overflow", &Options::containers},
     {"alloc_dealloc_mismatch", &Options::reportsMismatches},
     {"new_delete_type_mismatch", &Options::reportsWrongTypes},
 };

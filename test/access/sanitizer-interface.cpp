@@ -3,7 +3,7 @@
 // RUN: %status 23 heapwarden run -- %t 2>&1 | FileCheck %s
 // RUN: heapwarden clang++ -w -g -O1 -stdlib=libc++ -fsanitize=address %s -o %t
 // RUN: %status 23 heapwarden run -- %t 2>&1 | FileCheck %s
-// RUN: %status 23 env HEAPWARDEN_OPTIONS=containers=0 heapwarden run -- %t 2>&1 | FileCheck %s --check-prefix=OFF
+// RUN: %status 23 env ASAN_OPTIONS=detect_container_overflow=0 heapwarden run -- %t 2>&1 | FileCheck %s --check-prefix=OFF
 // OFF: 2 findings (2 use{{s?}}-after-poison
 #include "../runtime/Inputs/require.h"
 #include <deque>
@@ -74,7 +74,7 @@ int main() {
 
   alignas(8) static char arena[64];
   ASAN_POISON_MEMORY_REGION(arena, sizeof arena);
-  // CHECK-DAG: interface.cpp:[[#@LINE+1]]: error: write{{.*}}[use-after-poison]
+  // CHECK-DAG: interface.cpp:[[#@LINE+1]]: error: write{{.*}}arena'{{.*}}[use-after-poison]
   static_cast<volatile char *>(arena)[sink + 3] = 1;
 
   std::vector<long> numbers(2);

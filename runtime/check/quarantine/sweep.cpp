@@ -79,15 +79,21 @@ void recycleUnreached(const SpanList &spans) {
 
   size_t pinnedBytes = 0;
   PointerSearch search(spans);
-  search.forEachPointerInto(bounds, [&](Address pointer,
-                                        Address keptAt) __attribute__((always_inline)) {
-    Span *span = spanAt(pointer);
-    if (!span || !span->hasWaitingBlocks)
+  // Neighbouring words often point into the same span.
+  Range withoutWaiting;
+  const auto pinTarget = [&](Address pointer, Address keptAt) __attribute__((always_inline)) {
+    Span *span = withoutWaiting.contains(pointer) ? nullptr : spanAt(pointer);
+    if (!span)
       return;
+    if (!span->hasWaitingBlocks) {
+      withoutWaiting = span->pages;
+      return;
+    }
     if (const size_t index = span->slotOf(pointer); span->unreached[index / 64] >> index % 64 & 1)
         [[unlikely]]
       pinnedBytes += pin(*span, index, search.ownStack().contains(keptAt));
-  });
+  };
+  search.forEachPointerInto(bounds, pinTarget);
   recycleUnreached(spans);
   tooMuchIsPinned = pinnedBytes > sampling::mostPinnedBytes(search.work());
   bytesUntilSweep = sampling::bytesBetweenSweeps(search.work());
