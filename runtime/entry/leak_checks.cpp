@@ -1,11 +1,14 @@
-// Leak checks that the program asks for, by heapwarden's names and by LeakSanitizer's.
+// Leak checks that the program asks for, by heapwarden's names and by LeakSanitizer's, and the
+// names of its tests.
 #include "runtime/check/epoch.h"
+#include "runtime/check/running_test.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/finding/log.h"
 #include "runtime/heap/block.h"
 #include "runtime/include/heapwarden/heapwarden.h"
 #include "runtime/leak/extra_roots.h"
+#include "runtime/platform/glibc/next_functions.h"
 #include "runtime/platform/options.h"
 
 #include <cstdio>
@@ -70,4 +73,15 @@ HEAPWARDEN_EXPORT void __lsan_do_leak_check() {
     return;
   fflush(nullptr);
   endProcess(finishProcess({Unwinder::here()}).value_or(options.exitCode));
+}
+
+void heapwarden_test(const char *name) { startTest(name ? name : ""); }
+
+/// Shows which of pytest's tests runs. Weak, since some programs bring their own.
+HEAPWARDEN_EXPORT __attribute__((weak)) int setenv(const char *name, const char *value,
+                                                   int overwrite) noexcept {
+  // glibc's own refuses a null name, though its header rules that out.
+  if (const char *volatile given = name; given && given == pytestVariable)
+    followPytest(value);
+  return next::setenv(name, value, overwrite);
 }

@@ -20,6 +20,7 @@ add_library(heapwarden-report STATIC
   output/sarif_output.cpp
   output/text_output.cpp
   output/wording.cpp
+  symbols/captured_reads.cpp
   symbols/conversions.cpp
   symbols/symbolizer.cpp
   symbols/tail_calls.cpp

@@ -95,6 +95,7 @@ private:
     field.json.attribute("exitCode", report.verdict.status);
     field("exitCodeDescription", report.verdict.summary);
     std::vector<std::pair<StringRef, std::string>> notes;
+    notes.reserve(doubts.size() + report.crashes.size() + 1);
     for (const std::string &doubt : doubts)
       notes.emplace_back("error", doubt);
     for (const Crash &crash : report.crashes) {

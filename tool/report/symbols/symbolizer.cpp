@@ -4,6 +4,7 @@
 #include "tool/report/model/frames.h"
 #include "tool/report/model/names.h"
 #include "tool/report/model/source_file.h"
+#include "tool/report/symbols/captured_reads.h"
 #include "tool/report/symbols/conversions.h"
 #include "tool/report/symbols/tail_calls.h"
 #include "tool/report/symbols/test_cases.h"
@@ -112,6 +113,14 @@ public:
     return true;
   }
 
+  unsigned accessLine(const Frame &frame) {
+    const Module *module = current.lookup(frame.module);
+    auto [entry, isNew] = accessLines.try_emplace({module, frame.address}, frame.line);
+    if (isNew && module)
+      entry->second = lineOfAccess(*module->file.getBinary(), frame);
+    return entry->second;
+  }
+
   Conversion conversionAt(const Frame &frame) {
     Module *module = current.lookup(frame.module);
     if (module && !module->conversions)
@@ -201,6 +210,7 @@ private:
   std::map<std::pair<StringRef, StringRef>, Module> modules;
   /// The modules whose files are still the ones that ran.
   llvm::DenseMap<StringRef, Module *> current;
+  std::map<std::pair<const Module *, uint64_t>, unsigned> accessLines;
   llvm::DenseMap<std::pair<StringRef, StringRef>, StringRef> realPaths;
   llvm::DenseMap<std::tuple<StringRef, StringRef, unsigned>, uint32_t> statements;
 };
@@ -249,6 +259,10 @@ Event Symbolizer::symbolize(uint64_t id, const Records &records) {
     addFramesAt(address);
   }
   event.cut = !dropStartUp(event.stack) && frames.size() == record.frames.size();
+
+  // Only an access has no form.
+  if (event.form.empty() && !event.stack.empty() && event.stack.front().origin == Origin::User)
+    event.stack.front().line = modules->accessLine(event.stack.front());
 
   Frame site;
   if (auto [file, line] = record.site.rsplit(':'); !line.getAsInteger(10, site.line)) {

@@ -91,9 +91,8 @@ bool returnsNoPointer(const Code &code, const Function &function) {
 int skipName(const Code &code, int at, StringRef &name) {
   for (at += code.is(at, {"::"}); code.isName(at); ++at) {
     name = code[at++];
-    if (code.is(at, {"<"}))
-      for (int depth = 1; ++at < code.size() && depth > 0 && !code.is(at, {";"});)
-        depth += code.is(at, {"<"}) - code.is(at, {">"}) - 2 * code.is(at, {">>"});
+    for (int depth = 0; (depth > 0 || code.is(at, {"<"})) && !code.is(at, {";", ""}); ++at)
+      depth += code.is(at, {"<"}) - code.is(at, {">"}) - 2 * code.is(at, {">>"});
     if (!code.is(at, {".", "->", "::"}))
       break;
   }
