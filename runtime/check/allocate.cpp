@@ -32,15 +32,20 @@ void countBlocks(const ThreadLease &thread, size_t count) {
     thread->predictor.countBlocks(count);
 }
 
-bool takeSlot(unsigned sizeClass, FreeSlot &slot) {
-  const ThreadLease thread;
+/// False if the thread has no cache to take from.
+bool refill(const ThreadLease &thread, unsigned sizeClass) {
   SlotCache *cache = thread ? &thread->caches[sizeClass] : nullptr;
   if (!cache || !cache->canTake())
     countBlocks(thread, std::max(cache ? cache->prepareTake(sizeClass) : 0, 1U));
-  if (!cache || !cache->canTake())
+  return cache && cache->canTake();
+}
+
+bool takeSlot(unsigned sizeClass, FreeSlot &slot) {
+  const ThreadLease thread;
+  if (!refill(thread, sizeClass))
     return takeSlots(sizeClass, {&slot, 1});
-  slot = cache->next();
-  cache->dropNext();
+  slot = thread->caches[sizeClass].next();
+  thread->caches[sizeClass].dropNext();
   return true;
 }
 
@@ -48,9 +53,10 @@ Placed placeSmall(size_t size, size_t alignment, size_t extraGap) {
   FreeSlot slot{};
   if (!takeSlot(sizeClassFor(size + alignment - Chunk::alignment + extraGap), slot))
     return {};
-  inspect(blockAt(slot.user));
-  slot.record->store(Record::taken(std::countr_zero(alignment / Chunk::alignment)));
   Block block = blockAt(slot.user);
+  inspect(block);
+  block.update(Record::taken(std::countr_zero(alignment / Chunk::alignment)));
+  block.user = roundUp(slot.user, alignment);
   block.size = size;
   return {block};
 }
@@ -136,6 +142,8 @@ void *allocateFromHost(size_t size, size_t alignment, Form form) {
   return pointerTo(block.user);
 }
 
+void *allocateUnaligned(size_t size, Event &origin) { return allocateFor(origin, size, 0); }
+
 } // namespace
 
 void *allocateFor(Event &origin, size_t size, size_t alignment, size_t spare) {
@@ -146,7 +154,12 @@ void *allocateFor(Event &origin, size_t size, size_t alignment, size_t spare) {
   return block;
 }
 
-void *allocateSlowly(size_t size, Event &origin) { return allocateFor(origin, size, 0); }
+void *allocateSlowly(size_t size, Event &origin) {
+  if (!origin.isEarly && currentThread &&
+      refill(ThreadLease(), sizeClassFor(size + origin.extraGap)))
+    return openNextSlot<allocateUnaligned>(size, origin, *currentThread);
+  return allocateUnaligned(size, origin);
+}
 
 void *allocateInGeneral(size_t size, size_t alignment, Form form, Caller caller) {
   if (hostAllocator)

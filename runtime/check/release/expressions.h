@@ -19,19 +19,22 @@ int noteUnguessedReleasing(Address pointer, const char *site, const char *type, 
 /// The expression that was last judged with this pointer, if that is not a block's start.
 Event *takeUnplacedRelease(Address pointer);
 
+/// False unless the hook before this one, at the same stack, said the same of its block.
+[[gnu::always_inline]] inline bool refineAsBefore(RecordSlot &slot, Record live, size_t size,
+                                                  const Action &action) {
+  const Event *known = eventWithId(live[Record::origin]).refinement.load(std::memory_order_acquire);
+  // A constructor may have handed its object to a thread that is deleting it by now.
+  return known->action == action &&
+         (size == action.typeSize() || action.form() != __heapwarden_form_new) &&
+         slot.replaceFresh(live, live.refined(known->id));
+}
+
 [[gnu::always_inline]] inline void noteMade(Address pointer, const Action &action, Caller caller) {
-  if (const SmallBlock block(pointer); block) [[likely]] {
-    const Record record = block.slot().load();
-    if (record.isPlainly(State::Live, Record::holdsPool, Record::alignShift)) [[likely]] {
-      const Event *known =
-          eventWithId(record[Record::origin]).refinement.load(std::memory_order_acquire);
-      // A constructor may have handed its object to a thread that is deleting it by now.
-      if (known->action == action &&
-          (record[Record::size] == action.typeSize() || action.form() != __heapwarden_form_new) &&
-          block.slot().replaceFresh(record, record.refined(known->id))) [[likely]]
-        return;
-    }
-  }
+  if (const SmallBlock block(pointer); block) [[likely]]
+    if (const Record record = block.slot().load();
+        record.isPlainly(State::Live, Record::holdsPool, Record::alignShift) &&
+        refineAsBefore(block.slot(), record, record[Record::size], action)) [[likely]]
+      return;
   noteMadeInGeneral(pointer, action.site, action.type, action.traits, caller);
 }
 

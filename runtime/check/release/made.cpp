@@ -112,6 +112,9 @@ void noteMadeInGeneral(Address pointer, const char *site, const char *type, uint
     return;
   const Block block = blockAt(pointer);
   const bool isEarly = block.record.inUse() && block.record[Record::isEarly];
+  if (!isEarly && pointer == block.user && block.record.isPlainly(State::Live, Record::holdsPool) &&
+      refineAsBefore(*block.slot, block.record, block.size, {site, type, traits}))
+    return;
   tie(pointer, {site, type, traits}, caller);
   if (isEarly)
     scrubDeadFrames();

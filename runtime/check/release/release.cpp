@@ -34,9 +34,21 @@ Event &eventOfCall(Address pointer, Form form, Caller caller) {
 
 /// Whether the fast path could know the pair for clean by its signatures alone.
 bool isMemorable(const Trial &trial) {
-  return trial.verdict.matches && !trial.call->alignment && !trial.block.holdsPool() &&
+  return trial.verdict.matches && !trial.block.holdsPool() &&
          (trial.block.state() == State::Live || !trial.release.goesStraightToCall ||
           trial.release.cleanAtExpression == trial.release.pairWith(trial.origin(), {}));
+}
+
+/// The fast path's test, for blocks of any size and alignment.
+bool isKnownClean(const Block &block, Address pointer, const Event &release,
+                  const CallFacts &call) {
+  if (!block.record.inUse() || pointer != block.user || block.holdsPool())
+    return false;
+  const Event &origin = eventWithId(block.record[Record::origin]);
+  return release.cleanAtCall.load(std::memory_order_relaxed) ==
+             release.pairWith(origin, call.family) &&
+         call.size.value_or(block.size) == block.size &&
+         (call.family == Family::Malloc || call.alignment == origin.call->action.alignment());
 }
 
 void judgeAndRetire(Address pointer, Event &event, const CallFacts &call, Caller caller) {
@@ -121,14 +133,18 @@ void releaseUnguessed(void *pointer, Form form, size_t size, Caller caller) {
 void releaseInGeneral(Address pointer, Form form, size_t size, size_t alignment, Caller caller) {
   const ExpectedRelease expected =
       currentThread ? std::exchange(currentThread->expected, {}) : ExpectedRelease{};
-  if (hostAllocator && !blockAt(pointer))
+  const Block block = blockAt(pointer);
+  if (hostAllocator && !block)
     return hostAllocator.release(pointerTo(pointer));
-  if (expected.pointer == pointer && !judgeExpression(pointer, *expected.event))
-    return;
-  Event &event = eventOfCall(pointer, form, caller);
   const CallFacts call{familyOf(form), size == noSize ? std::nullopt : std::optional(size),
                        alignment};
-  judgeAndRetire(pointer, event, call, caller);
+  const bool isExpected = expected.pointer == pointer;
+  Event &event = isExpected && block.state() <= State::Live ? *expected.event
+                                                            : eventOfCall(pointer, form, caller);
+  if (isKnownClean(block, pointer, event, call) && retire(block, event))
+    return;
+  if (!isExpected || judgeExpression(pointer, *expected.event))
+    judgeAndRetire(pointer, isExpected ? eventOfCall(pointer, form, caller) : event, call, caller);
 }
 
 } // namespace heapwarden
