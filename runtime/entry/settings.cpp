@@ -35,11 +35,11 @@ protocol::VariableError readOptions(char *const *environment, Text &ignored) {
     ignored.append(" ");
   };
   if (const protocol::OptionError error = parseSanitizerOptions(
-          ask(&ProgramFunctions::asan_options, ""), Sanitizer::Address, options, ignore);
+          ask(&ProgramFunctions::asanOptions, ""), Sanitizer::Address, options, ignore);
       error.problem)
     return {error, "__asan_default_options()"};
   if (const protocol::OptionError error = parseSanitizerOptions(
-          ask(&ProgramFunctions::lsan_options, ""), Sanitizer::Leak, options, ignore);
+          ask(&ProgramFunctions::lsanOptions, ""), Sanitizer::Leak, options, ignore);
       error.problem)
     return {error, "__lsan_default_options()"};
   defaultsRefuseLeakChecks = skipsFinalScan();
@@ -86,7 +86,7 @@ void startWithSettings(char *const *arguments, char *const *environment) {
 
 bool programTurnedLeaksOff(bool isAtEnd) {
   return (defaultsRefuseLeakChecks && (isAtEnd ? skipsFinalScan() : !options.leaks)) ||
-         ask(&ProgramFunctions::is_turned_off, 0);
+         ask(&ProgramFunctions::isTurnedOff, 0);
 }
 
 } // namespace heapwarden

@@ -11,10 +11,10 @@ __attribute__((weak, visibility("default"))) const char *__lsan_default_suppress
 __attribute__((weak, visibility("default"))) int __lsan_is_turned_off(void);
 
 struct __heapwarden_program_functions {
-  const char *(*asan_options)(void);
-  const char *(*lsan_options)(void);
+  const char *(*asanOptions)(void);
+  const char *(*lsanOptions)(void);
   const char *(*suppressions)(void);
-  int (*is_turned_off)(void);
+  int (*isTurnedOff)(void);
 };
 
 #define HEAPWARDEN_PROGRAM_FUNCTIONS                                                               \
