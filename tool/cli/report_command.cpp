@@ -12,10 +12,7 @@ namespace {
 
 llvm::Expected<int> mergeReports(const Arguments &arguments) {
   Filters filters;
-  filters.setGrowthFactor(arguments.growthFactor);
-  if (llvm::Error error = filters.load(arguments.suppressions, arguments.baseline))
-    return error;
-  if (llvm::Error error = checkOutputs(arguments))
+  if (llvm::Error error = prepare(arguments, filters))
     return error;
   Report merged;
   for (llvm::StringRef path : arguments.operands) {

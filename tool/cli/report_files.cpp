@@ -106,7 +106,10 @@ std::string rootOf(const Report &report, const Arguments &arguments) {
   return common.str();
 }
 
-llvm::Error checkOutputs(const Arguments &arguments) {
+llvm::Error prepare(const Arguments &arguments, gate::Filters &filters) {
+  filters.setGrowthFactor(arguments.growthFactor);
+  if (llvm::Error error = filters.load(arguments.suppressions, arguments.baseline))
+    return error;
   std::vector<std::string> taken;
   for (const Output &output : outputsOf(arguments)) {
     if (llvm::Error error = checkWritable(output.path))

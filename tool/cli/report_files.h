@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tool/cli/arguments.h"
+#include "tool/gate/filters.h"
 #include "tool/report/model/finding.h"
 
 namespace heapwarden::cli {
@@ -14,8 +15,8 @@ llvm::Expected<report::Report> loadReport(llvm::StringRef path, const Arguments 
 /// `--root`, the current checkout, the sources' checkout, or the folder that holds them all.
 std::string rootOf(const report::Report &report, const Arguments &arguments);
 
-/// Fails early on outputs that cannot be written.
-llvm::Error checkOutputs(const Arguments &arguments);
+/// Loads the filters, and fails early on outputs that cannot be written.
+llvm::Error prepare(const Arguments &arguments, gate::Filters &filters);
 
 /// Writes the outputs and the text, and returns the verdict.
 int deliver(report::Report &report, const Arguments &arguments);

@@ -16,10 +16,7 @@ namespace {
 
 llvm::Expected<int> runAndJudge(const Arguments &arguments) {
   Filters filters;
-  filters.setGrowthFactor(arguments.growthFactor);
-  if (llvm::Error error = filters.load(arguments.suppressions, arguments.baseline))
-    return error;
-  if (llvm::Error error = checkOutputs(arguments))
+  if (llvm::Error error = prepare(arguments, filters))
     return error;
   llvm::Expected<Report> report =
       runGate({arguments.operands, arguments.preload, arguments.allowUnfinished,

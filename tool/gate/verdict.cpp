@@ -119,6 +119,7 @@ std::string findingsSummary(const Report &report) {
       leaked = llvm::SaturatingAdd(leaked, finding.bytes);
   const std::string noun = report.hasBaseline ? "new finding" : "finding";
   std::vector<std::string> byKind;
+  byKind.reserve(failing.size());
   for (auto [kind, count] : failing)
     byKind.push_back(counted(count, nameOf(kind)));
   std::string text =

@@ -84,7 +84,7 @@ Sorts scanSince(uint32_t epoch) {
 }
 
 TEST(Ownership, SortsLeaksAsTheModelDoes) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): every run must be the same.
   Sorts seen;
   for (int round = 0; round < 150; ++round) {
     Graph graph;

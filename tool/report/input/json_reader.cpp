@@ -66,16 +66,7 @@ void readRun(FieldReader &field, Run &run) {
   if (run.status < 0 || run.status > 255 || !field.object.get("status"))
     field.reject("status");
   field("checked", run.checked);
-  field("crashed", run.crashed);
-  field("replaced", run.replaced);
-  field("unfinished", run.unfinished);
-  field("lost", run.lost);
-  field("allow_unfinished", run.allowUnfinished);
-  field("unchecked", run.unchecked);
-  field("allow_unchecked", run.allowUnchecked);
-  field("refused_leak_scan", run.refusedLeakScan);
-  field("no_leak_check", run.noLeakCheck);
-  field("ignored_options", run.ignoredOptions);
+  Run::visitGaps(run, field);
 }
 
 class ReportReader {

@@ -233,6 +233,20 @@ struct Run {
   /// The names of the sanitizers' options that were set and have no meaning here.
   std::vector<llvm::StringRef> ignoredOptions;
   bool allowUnfinished = false, allowUnchecked = false, noLeakCheck = false;
+
+  /// What was not checked to its end, and what is accepted, by the names of the JSON report.
+  template <class Self, class Visitor> static void visitGaps(Self &run, Visitor &&field) {
+    field("crashed", run.crashed);
+    field("replaced", run.replaced);
+    field("unfinished", run.unfinished);
+    field("lost", run.lost);
+    field("allow_unfinished", run.allowUnfinished);
+    field("unchecked", run.unchecked);
+    field("allow_unchecked", run.allowUnchecked);
+    field("refused_leak_scan", run.refusedLeakScan);
+    field("no_leak_check", run.noLeakCheck);
+    field("ignored_options", run.ignoredOptions);
+  }
 };
 
 struct SuppressionUse {

@@ -57,16 +57,7 @@ private:
     field("command", run.command);
     field.json.attribute("status", run.status);
     field.json.attribute("checked", run.checked);
-    field("crashed", run.crashed);
-    field("replaced", run.replaced);
-    field("unfinished", run.unfinished);
-    field("lost", run.lost);
-    field("allow_unfinished", run.allowUnfinished);
-    field("unchecked", run.unchecked);
-    field("allow_unchecked", run.allowUnchecked);
-    field("refused_leak_scan", run.refusedLeakScan);
-    field("no_leak_check", run.noLeakCheck);
-    field("ignored_options", run.ignoredOptions);
+    Run::visitGaps(run, field);
   }
 
   static void writeHeading(FieldWriter field, const Finding &finding) {
