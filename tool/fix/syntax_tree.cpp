@@ -42,6 +42,8 @@ class SyntaxTree::Indexer : public RecursiveASTVisitor<Indexer> {
 public:
   explicit Indexer(SyntaxTree &tree) : tree(tree) {}
 
+  // The visitor finds these two by their names.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
   bool dataTraverseStmtPre(Stmt *node) {
     if (tree.parents.try_emplace(node, open.back()).second)
       tree.allNodes.push_back(node);
@@ -52,6 +54,7 @@ public:
     open.pop_back();
     return true;
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
   SyntaxTree &tree;
