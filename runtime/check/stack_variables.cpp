@@ -208,13 +208,15 @@ bool judgeNearLocal(Address poisoned, const BadAccess &bad, Frame from) {
 void clearStackPoison(Address sp) {
   if (!hasShadow)
     return;
-  const Block block = blockAt(sp);
-  const Address top = block.record.inUse() ? block.bytes().end : topOfOwnStack(sp);
-  // A stack in a block or in a global ends before that one's own poison.
-  for (Address at = roundDown(sp, granuleBytes); (at = firstPoisoned({at, top})) < top;
-       at = roundDown(at, granuleBytes) + granuleBytes)
-    if (const Poison poison = poisonAt(at); poison != Poison::Heap && poison != Poison::AfterGlobal)
-      *shadowOf(at) = 0;
+  // On a stack whose end is not known, what lies beyond this is left to be judged when it is hit.
+  constexpr size_t farthestOnFiber = 128 * kibibyte;
+  const Address top = topOfOwnStack(sp) ? topOfOwnStack(sp) : sp + farthestOnFiber;
+  for (Address at = sp; (at = firstPoisoned({at, top})) < top;) {
+    // A stack in a block or in a global ends at that one's own poison.
+    if (poisonAt(at) == Poison::Heap || poisonAt(at) == Poison::AfterGlobal)
+      return;
+    *shadowOf(at) = 0;
+  }
 }
 
 void poisonAroundAlloca(Address start, size_t size, Address pc) {

@@ -5,6 +5,7 @@
 #include "runtime/check/guard_pages.h"
 #include "runtime/check/host_allocator.h"
 #include "runtime/check/patterns.h"
+#include "runtime/check/quarantine/sweep.h"
 #include "runtime/check/release/expressions.h"
 #include "runtime/check/running_test.h"
 #include "runtime/entry/export.h"
@@ -257,6 +258,7 @@ void restartAfterFork() {
   if (earlyFinalScan)
     earlyFinalScan = LeakScan::OffByProgram;
   StoppedThreads::resetAfterFork();
+  postponeSweepAfterFork();
   forgetFindingsAfterFork();
   forgetPrintedAfterFork();
   restartRecordsAfterFork();

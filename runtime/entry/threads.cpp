@@ -36,7 +36,7 @@ void onThreadEnd(void *entry) {
 [[gnu::noinline]] void onThreadStart(KnownThread &thread) {
   const ErrnoKeeper keeper;
   threadStarter = thread.start.starter;
-  noteThreadStarted(thread, stackOfThisThread());
+  noteThreadStarted(thread, ownStack = stackOfThisThread());
   clearPoison(thread.stack);
   pthread_setspecific(threadEnd, &thread);
   lendSignalStack(thread.signalStack);

@@ -141,6 +141,8 @@ void abandonQuarantine() {
   releasedBytes = 0;
 }
 
+void postponeSweepAfterFork() { releasedBytes = 0; }
+
 size_t sweepCount() {
   const Locked locked(Lock::Sweep);
   return sweeps;

@@ -22,6 +22,9 @@ void sweepIfWorthwhile();
 /// For when memory has run out: ends the wait of every block, pointers or not.
 void abandonQuarantine();
 
+/// A child must not sweep its parent's whole heap for the few bytes that it releases itself.
+void postponeSweepAfterFork();
+
 size_t sweepCount();
 
 } // namespace heapwarden

@@ -3,7 +3,6 @@
 
 #include "runtime/platform/glibc/process_start.h"
 
-#include <initializer_list>
 #include <pthread.h>
 
 namespace heapwarden {
@@ -26,14 +25,15 @@ inline Range stackOfThisThread() {
   return stack;
 }
 
-/// The end of the calling thread's frames, or `sp` itself if that seems to be on another stack.
-/// glibc puts a thread's descriptor at the top of its stack.
+/// Set when a thread other than the first starts.
+inline constinit thread_local Range ownStack;
+
+/// The end of the calling thread's frames, or 0 if `sp` is on another stack, such as a fiber's.
 inline Address topOfOwnStack(Address sp) {
-  constexpr size_t deepest = 64 * mebibyte;
-  for (const Address top : {endOfMainFrames(), static_cast<Address>(pthread_self())})
-    if (top - sp < deepest)
-      return top;
-  return sp;
+  constexpr size_t deepestMainStack = 64 * mebibyte;
+  if (ownStack.contains(sp))
+    return ownStack.end;
+  return endOfMainFrames() - sp < deepestMainStack ? endOfMainFrames() : 0;
 }
 
 } // namespace heapwarden
