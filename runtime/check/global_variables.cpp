@@ -1,5 +1,6 @@
 #include "runtime/check/global_variables.h"
 
+#include "runtime/check/variable_loops.h"
 #include "runtime/finding/region.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/vector.h"
@@ -39,9 +40,11 @@ std::optional<GlobalVariable> globalNear(Address poisoned, Address start) {
   return after && start > end && 2 * (after->start - start) < start - end ? *after : *before;
 }
 
-void reportGlobal(Kind kind, const GlobalVariable &global, const BadAccess &bad, Event &accessed) {
+void reportGlobal(Kind kind, const GlobalVariable &global, Address poisoned, const BadAccess &bad,
+                  Event &accessed) {
   Finding finding = findingAbout(kind, {}, global.start, bad, accessed);
-  const Region region = regionOf(global.start);
+  finding.variable = global.start;
+  const Region region = isKnown(finding) ? Region{} : regionOf(global.start);
   finding.module = region.module;
   finding.add(Field::Region, region.kind);
   finding.add(Field::Bytes, global.size);
@@ -49,7 +52,7 @@ void reportGlobal(Kind kind, const GlobalVariable &global, const BadAccess &bad,
   finding.add(Field::VariableFile, global.location ? global.location->file : global.sourceFile);
   if (global.location)
     finding.add(Field::VariableLine, global.location->line);
-  report(finding);
+  reportInVariable(finding, poisoned);
 }
 
 } // namespace
@@ -81,27 +84,22 @@ void unregisterGlobals(Globals globals) {
 }
 
 bool judgeNearGlobal(Address poisoned, const BadAccess &bad, Event &accessed) {
-  // A loop that is reported already need not search again.
-  for (const Kind kind : {Kind::Overrun, Kind::Underrun}) {
-    if (const Finding repeat = findingAbout(kind, {}, 0, bad, accessed); isKnown(repeat)) {
-      report(repeat);
-      return true;
-    }
-  }
+  if (countIfRunningOn(poisoned, accessed))
+    return true;
   const std::optional<GlobalVariable> global = globalNear(poisoned, bad.bytes.begin);
   if (!global) {
     *shadowOf(poisoned) = 0;
     return false;
   }
-  reportGlobal(bad.bytes.begin < global->start ? Kind::Underrun : Kind::Overrun, *global, bad,
-               accessed);
+  reportGlobal(bad.bytes.begin < global->start ? Kind::Underrun : Kind::Overrun, *global, poisoned,
+               bad, accessed);
   return true;
 }
 
 bool reportInGlobal(Kind kind, Address poisoned, const BadAccess &bad, Event &accessed) {
   const std::optional<GlobalVariable> global = globalNear(poisoned, poisoned);
   if (global)
-    reportGlobal(kind, *global, bad, accessed);
+    reportGlobal(kind, *global, poisoned, bad, accessed);
   return global.has_value();
 }
 

@@ -16,19 +16,6 @@ struct Stray {
 constexpr unsigned strayBits = 6;
 constinit Stray strays[size_t{1} << strayBits] = {};
 
-/// Whether a loop could get from one poisoned byte to the other without meeting much poison.
-bool isNextStep(Address from, Address to) {
-  constexpr size_t farthest = 256 * kibibyte;
-  constexpr size_t longestStride = 16;
-  const Range between{std::min(from, to), std::max(from, to)};
-  if (between.size() > farthest)
-    return false;
-  size_t passed = 0;
-  for (Address at = between.begin; at < between.end && passed <= longestStride; at += granuleBytes)
-    passed += *shadowOf(at) < 0 ? granuleBytes : 0;
-  return passed <= longestStride;
-}
-
 /// Overruns are far commoner than underruns, and both commoner than either after a release.
 size_t unlikelinessOf(const Block &block, Address address) {
   constexpr size_t ofReleased = 64;
@@ -54,6 +41,18 @@ Block nearestBlock(Address address) {
 }
 
 } // namespace
+
+bool isNextStep(Address from, Address to) {
+  constexpr size_t farthest = 256 * kibibyte;
+  constexpr size_t longestStride = 16;
+  const Range between{std::min(from, to), std::max(from, to)};
+  if (between.size() > farthest)
+    return false;
+  size_t passed = 0;
+  for (Address at = between.begin; at < between.end && passed <= longestStride; at += granuleBytes)
+    passed += *shadowOf(at) < 0 ? granuleBytes : 0;
+  return passed <= longestStride;
+}
 
 Block blockMeantBy(Address start, Address poisoned, const Event &accessed) {
   Stray &stray = strays[hashSlot(accessed.id, strayBits)];

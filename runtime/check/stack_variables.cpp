@@ -1,6 +1,7 @@
 #include "runtime/check/stack_variables.h"
 
 #include "runtime/base/split.h"
+#include "runtime/check/variable_loops.h"
 #include "runtime/platform/glibc/thread_stack.h"
 #include "runtime/platform/linux/stopped_threads.h"
 #include "runtime/platform/linux/system_call.h"
@@ -149,9 +150,13 @@ void clearStale(Address poisoned, Address limit) {
     *shadow++ = 0;
 }
 
-void reportLocal(Kind kind, const Header &header, const Local &local, int thread,
+void reportLocal(Kind kind, const Header &header, const Local &local, int thread, Address poisoned,
                  const BadAccess &bad, Event &accessed) {
+  if (kind != Kind::UseAfterScope && countIfRunningOn(poisoned, accessed))
+    return;
   Finding finding = findingAbout(kind, {}, local.bytes.begin, bad, accessed);
+  // Its address differs from call to call, but its place in the frame's description does not.
+  finding.variable = local.name.data() ? addressOf(local.name.data()) : header.pc;
   finding.add(Field::Region, protocol::Region::Stack);
   finding.add(Field::Thread, thread);
   finding.add(Field::Bytes, local.bytes.size());
@@ -166,7 +171,7 @@ void reportLocal(Kind kind, const Header &header, const Local &local, int thread
   if (!isKnown(finding))
     finding.declared =
         &eventAt(*stackOfOneFrame(header.pc + (header.magic == Header::ofLocals)), {});
-  report(finding);
+  reportInVariable(finding, poisoned);
 }
 
 /// The frame that this thread last found live, so that a faulty loop unwinds only once.
@@ -201,7 +206,7 @@ bool judgeNearLocal(Address poisoned, const BadAccess &bad, Frame from) {
     return false;
   }
   believed = {&accessed, *frame};
-  reportLocal(*fault, *header, local, frame->thread, bad, accessed);
+  reportLocal(*fault, *header, local, frame->thread, poisoned, bad, accessed);
   return true;
 }
 

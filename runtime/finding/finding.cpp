@@ -25,6 +25,7 @@ struct Known {
   const Event *allocated;
   const Event *released;
   const Event *accessed;
+  Address variable;
   const char *test;
   uint32_t id;
   /// The index, plus one, of the next in its bucket.
@@ -41,7 +42,8 @@ constinit bool anyFault = false;
 
 uint32_t &bucketOf(const Finding &finding) {
   const Address key = addressOf(finding.allocated) + 3 * addressOf(finding.released) +
-                      5 * addressOf(finding.accessed) + 7 * addressOf(finding.test);
+                      5 * addressOf(finding.accessed) + 7 * addressOf(finding.test) +
+                      finding.variable;
   return buckets[hashSlot(key, bucketBits)];
 }
 
@@ -50,7 +52,7 @@ Known *findKnown(const Finding &finding) {
     Known &entry = known[link - 1];
     if (entry.kind == finding.kind && entry.allocated == finding.allocated &&
         entry.released == finding.released && entry.accessed == finding.accessed &&
-        entry.test == finding.test)
+        entry.variable == finding.variable && entry.test == finding.test)
       return &entry;
   }
   return nullptr;
@@ -74,6 +76,7 @@ Known write(const Finding &finding) {
               finding.allocated,
               finding.released,
               finding.accessed,
+              finding.variable,
               finding.test,
               ++lastId,
               0,

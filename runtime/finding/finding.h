@@ -43,6 +43,8 @@ struct Finding {
   Event *released = nullptr;
   Event *firstReleased = nullptr;
   Event *accessed = nullptr;
+  /// Tells one local or global from another. It is not written.
+  Address variable = 0;
   /// For a local, its function.
   Event *declared = nullptr;
   /// Where a stale pointer is kept: in a block from this allocation, or in this module.

@@ -38,6 +38,12 @@ StringRef typeStemOf(const Finding &finding) {
                                                                      : "";
 }
 
+/// Empty for a block, and for what has no name. Only one compiler qualifies a global's name.
+StringRef variableNameOf(const Finding &finding) {
+  const StringRef name = finding.facts.variable;
+  return isStandIn(name) ? "" : asStored(name.substr(name.rfind(':') + 1));
+}
+
 /// How many frames of a trail must keep their statement: the allocating line and its caller, or
 /// the faulty line. Compilers differ on the line of an implicit destructor call.
 size_t fixedFrames(const Finding &finding, Role role) {
@@ -76,7 +82,7 @@ struct Identity {
   uint64_t exact = 0;
   /// The same without statements, which a run away from the sources does not know.
   uint64_t functions = 0;
-  StringRef type;
+  StringRef type, variable;
   Evidence evidence = Evidence::Write;
   std::array<Path, faultRoles.size()> paths;
 };
@@ -94,8 +100,9 @@ Identity identityOf(const Finding &finding, Source source) {
         llvm::hash_combine(identity.nature, standing, finding.status, finding.suppressedByProgram);
   if (const std::optional<Event> &event = finding.events[Allocated])
     identity.type = event->type;
+  identity.variable = variableNameOf(finding);
   identity.exact = identity.functions =
-      llvm::hash_combine(identity.nature, standing, identity.type);
+      llvm::hash_combine(identity.nature, standing, identity.type, identity.variable);
   for (Role role : faultRoles) {
     Path &path = identity.paths[role];
     const std::optional<Event> &event = finding.events[role];
@@ -220,7 +227,9 @@ private:
   using Index = std::unordered_map<uint64_t, std::vector<unsigned>>;
 
   bool tryMatch(unsigned entry, unsigned finding) {
-    if (earlier[entry].nature != later[finding].nature)
+    const StringRef was = earlier[entry].variable, is = later[finding].variable;
+    if (earlier[entry].nature != later[finding].nature ||
+        (was != is && !was.empty() && !is.empty()))
       return false;
     Claim claim = {later[finding].type, {}};
     for (Role role : faultRoles) {

@@ -193,6 +193,10 @@ StringRef variableName(StringRef name, bool isLocal) {
   return isLocal || rest.empty() || llvm::isDigit(rest.front()) ? first : rest.split('.').first;
 }
 
+bool isStandIn(StringRef variable) {
+  return variable.empty() || variable.contains('.') || variable.starts_with("<");
+}
+
 StringRef qualifiedName(StringRef function) {
   static Memo memo;
   return remember(memo, function,

@@ -16,6 +16,8 @@ llvm::StringRef readable(llvm::StringRef name);
 /// The name of a local or a global in the source, from the compiler's. A stand-in for what has no
 /// name, such as `ref.tmp`, `.str` or `<unknown>`, stays as it is.
 llvm::StringRef variableName(llvm::StringRef name, bool isLocal);
+/// Whether that is only what a compiler calls something that has no name.
+bool isStandIn(llvm::StringRef variable);
 
 /// A function's qualified name, without return type and parameters.
 llvm::StringRef qualifiedName(llvm::StringRef function);

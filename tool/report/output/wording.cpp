@@ -79,17 +79,16 @@ std::string madeBlock(const Finding &finding) {
   return noun + (" made by " + makerOf(finding));
 }
 
-/// "the local 'line'". Compilers give stand-ins for what has no name.
+/// "the local 'line'".
 std::string variableOf(const Finding &finding) {
   const StringRef name = finding.facts.variable;
-  const bool isStandIn = name.empty() || name.contains('.') || name.starts_with("<");
   if (finding.facts.region == Region::Stack)
-    return !isStandIn                                            ? "the local " + quoted(name)
+    return !isStandIn(name)                                      ? "the local " + quoted(name)
            : name.empty() && finding.kind != Kind::UseAfterScope ? "a local of variable length"
                                                                  : "a temporary";
   if (name.starts_with("*.LC") || name.starts_with(".str") || name == "<string literal>")
     return "a string literal";
-  return isStandIn ? "a global" : "the global " + quoted(name);
+  return isStandIn(name) ? "a global" : "the global " + quoted(name);
 }
 
 /// "int[10]", "a block of 13 bytes made by 'malloc'", "the local 'line' of 80 bytes".
