@@ -13,10 +13,22 @@ namespace {
 
 /// A library opened with RTLD_DEEPBIND finds glibc's malloc before the runtime's, and would mix the
 /// two heaps.
-constexpr const char *redirected[] = {
-    "malloc",        "free",           "calloc", "realloc", "reallocarray",       "memalign",
-    "aligned_alloc", "posix_memalign", "valloc", "pvalloc", "malloc_usable_size", "sigaction",
-    "signal",        "_exit"};
+constexpr const char *redirected[] = {"malloc",
+                                      "free",
+                                      "calloc",
+                                      "realloc",
+                                      "reallocarray",
+                                      "memalign",
+                                      "aligned_alloc",
+                                      "posix_memalign",
+                                      "valloc",
+                                      "pvalloc",
+                                      "malloc_usable_size",
+                                      "sigaction",
+                                      "signal",
+                                      "_exit",
+                                      "free_sized",
+                                      "free_aligned_sized"};
 
 } // namespace
 

@@ -46,6 +46,15 @@ HEAPWARDEN_EXPORT void free(void *pointer) noexcept {
   release(pointer, __heapwarden_form_free, noSize, thisCaller());
 }
 
+HEAPWARDEN_EXPORT void free_sized(void *pointer, size_t size) noexcept {
+  release(pointer, __heapwarden_form_free, size, thisCaller());
+}
+
+/// The alignment is not compared: a block's record keeps the one that it got, which may be larger.
+HEAPWARDEN_EXPORT void free_aligned_sized(void *pointer, size_t, size_t size) noexcept {
+  release(pointer, __heapwarden_form_free, size, thisCaller());
+}
+
 HEAPWARDEN_EXPORT void *calloc(size_t count, size_t size) noexcept {
   if (__builtin_mul_overflow(count, size, &size))
     return failWith(ENOMEM);
@@ -106,8 +115,7 @@ ownMalloc(size_t) noexcept;
 [[gnu::alias("free"), gnu::leaf]] void ownFree(void *) noexcept;
 } // namespace heapwarden
 
-// glibc's other names for them, by which programs that wrap malloc reach the real one, and C23's
-// sized forms, which may ignore what they are told.
+// glibc's other names for them, by which programs that wrap malloc reach the real one.
 asm(R"(
 .macro heapwarden_alias name, target
 .weak \name
@@ -121,6 +129,4 @@ heapwarden_alias __libc_memalign, memalign
 heapwarden_alias __libc_valloc, valloc
 heapwarden_alias __libc_pvalloc, pvalloc
 heapwarden_alias cfree, free
-heapwarden_alias free_sized, free
-heapwarden_alias free_aligned_sized, free
 )");
