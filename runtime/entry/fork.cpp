@@ -118,6 +118,9 @@ long watchedSystemCall(long (*call)(long, ...), long number, va_list arguments, 
   CallArguments words;
   for (long &word : words)
     word = va_arg(arguments, long);
+  if (number == SYS_exit_group)
+    words[0] = finishProcess(LiveStack::ofCaller(Unwinder::here(), caller))
+                   .value_or(static_cast<int>(words[0]));
   const auto run = [&] {
     return call(number, words[0], words[1], words[2], words[3], words[4], words[5]);
   };

@@ -23,8 +23,10 @@
 #include "runtime/leak/scan.h"
 #include "runtime/platform/glibc/linkage.h"
 #include "runtime/platform/glibc/next_functions.h"
+#include "runtime/platform/glibc/reserved_signals.h"
 #include "runtime/platform/glibc/single_threaded.h"
 #include "runtime/platform/glibc/streams.h"
+#include "runtime/platform/linux/signal_set.h"
 #include "runtime/platform/linux/signal_stack.h"
 #include "runtime/platform/linux/system_call.h"
 #include "runtime/platform/lock.h"
@@ -115,11 +117,20 @@ void closeStreams() {
 }
 
 void onExit(int status, void *) {
+  if (finisher == threadId())
+    return;
   const LiveStack own = LiveStack::ofExit(Unwinder::here());
   closeStreams();
   const std::optional<int> verdict = finishProcess(own);
   if (verdict || !isSingleThreaded())
     endProcess(verdict.value_or(status));
+}
+
+/// Flushing the streams can take long. A signal handler that calls exit meanwhile runs only the
+/// exit handlers that have not begun, so there is a spare one.
+void watchExit() {
+  on_exit(onExit, nullptr);
+  on_exit(onExit, nullptr);
 }
 
 void onQuickExit() {
@@ -159,6 +170,8 @@ void start(int, char **arguments, char **environment) {
          "heapwarden, or use 'heapwarden run --preload')");
     return;
   }
+  // A test may start a server and end it at once. That signal waits until it can be recorded.
+  const SignalSet blocked = changeBlockedSignals(SIG_BLOCK, ~faultSignals);
   started = true;
   beforeRecycling = [](const Block &block) { inspect(block); };
   operatorsAreOurs = noOperatorIsReplaced();
@@ -172,13 +185,14 @@ void start(int, char **arguments, char **environment) {
   watchForks();
   at_quick_exit(onQuickExit);
   if (!isStaticallyLinked)
-    on_exit(onExit, nullptr);
+    watchExit();
+  changeBlockedSignals(SIG_UNBLOCK, ~(faultSignals | blocked));
 }
 
 /// In a static link, destructors run from an exit handler that was registered before `start` ran.
 void afterDestructors() {
   if (isStaticallyLinked && started)
-    on_exit(onExit, nullptr);
+    watchExit();
 }
 
 [[gnu::used, gnu::section(".init_array.00000")]] constinit auto *const startEntry = start;
@@ -198,6 +212,8 @@ bool isCheckedProcess() {
 std::optional<int> finishProcess(const LiveStack &own) {
   if (!isCheckedProcess())
     return {};
+  // A request to end that comes now would cut the checks short.
+  changeBlockedSignals(SIG_BLOCK, ~(faultSignals | reservedSignals));
   // Only a fault's handler runs while a lock is held. The runtime's structures may be half changed.
   const bool isInside = holdsLock();
   if (!isInside && !becomeFinisher())

@@ -118,12 +118,12 @@ void onSignal(int signal, siginfo_t *info, void *rawContext) {
     programActions[signal].sa_handler = SIG_DFL;
     install(signal, programActions[signal]);
   }
-  // If this handler returns, abort restores the default action by a way of its own.
-  if (signal == SIGABRT && isCheckedProcess())
-    markProcess(ProcessState::Crashed);
   undoRepeatedCall(context);
   const StateSetAside setAside;
   action.sa_sigaction(signal, info, rawContext);
+  // Now abort restores the default action by a way of its own, and the runtime hears no more.
+  if (signal == SIGABRT && isCheckedProcess())
+    markProcess(ProcessState::Crashed);
 }
 
 } // namespace

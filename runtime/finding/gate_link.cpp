@@ -77,14 +77,14 @@ bool findGate(char *const *environment) {
   if (getauxval(AT_SECURE))
     return false;
   const char *named = variableIn(environment, protocol::gateVariable);
-  if (!named) {
+  if (!named || !*named) {
     findAmongAncestors();
     return gateKey != 0;
   }
   snprintf(folder, sizeof folder, "%s", named);
   if (const char *key = variableIn(environment, protocol::gateKeyVariable))
     gateKey = strtoul(key, nullptr, 16);
-  return *named != '\0';
+  return true;
 }
 
 const char *gateFolder() { return folder; }

@@ -2,7 +2,7 @@
 // RUN: heapwarden gcc -w -g -pthread %s -o %t && heapwarden gcc -w -g -pthread -static %s -o %t.static
 // RUN: for program in %t %t.static; do \
 // RUN:   for ending in return exit _exit quick_exit pthread_exit destructor daemon vfork \
-// RUN:                 fork _Fork clone SYS_clone SYS_clone3; do \
+// RUN:                 fork _Fork clone SYS_clone SYS_clone3 SYS_exit_group; do \
 // RUN:     echo $ending && heapwarden run -- $program $ending clean && \
 // RUN:     %status 23 heapwarden run -- $program $ending leak || exit 1; \
 // RUN:   done; \
@@ -13,6 +13,8 @@
 // RUN: done
 // RUN: %status 137 heapwarden run -- %t kill clean 2>&1 | grep '1 unfinished'
 // RUN: %status 137 heapwarden run -- %t failed-exec clean 2>&1 | grep '1 unfinished'
+// RUN: %status 137 heapwarden run -- %t abort-survived clean 2>&1 | grep '1 unfinished'
+// RUN: %status 134 heapwarden run -- %t abort-handled clean 2>&1 | grep '(1 crashed before'
 // RUN: %status 23 heapwarden run -- env -i %t return leak
 
 // A child that the C library knows nothing of cannot be checked, and is a gap.
@@ -24,6 +26,7 @@
 #define _GNU_SOURCE
 #include <linux/sched.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +61,13 @@ static void *workLater(void *mainThread) {
 static __attribute__((destructor)) void last(void) {
   if (is("destructor"))
     work();
+}
+
+static sigjmp_buf beforeAbort;
+
+static void onAbort(int number) {
+  if (is("abort-survived"))
+    siglongjmp(beforeAbort, 1);
 }
 
 static int workInClone(void *unused) {
@@ -104,6 +114,14 @@ int main(int count, char **arguments) {
     exit(0);
   if (is("_exit"))
     _exit(0);
+  if (is("SYS_exit_group"))
+    syscall(SYS_exit_group, 0);
+  if (is("abort-survived") || is("abort-handled")) {
+    signal(SIGABRT, onAbort);
+    if (!sigsetjmp(beforeAbort, 1))
+      abort();
+    raise(SIGKILL);
+  }
   if (is("quick_exit"))
     quick_exit(0);
   if (is("inherit") && fork())

@@ -13,7 +13,8 @@ namespace {
 using protocol::LeakScan;
 
 constexpr size_t maxCommandBytes = 500;
-constexpr const char *whyNotPreloaded = "is static or set-user-ID, or LD_PRELOAD did not reach it";
+constexpr const char *whyNotPreloaded =
+    "is static or set-user-ID, or LD_PRELOAD did not reach it, or it was killed as it started";
 
 std::string nameOf(uint64_t pid, llvm::ArrayRef<StringRef> command) {
   return (pid ? "process " + std::to_string(pid) : "a process") +
