@@ -26,17 +26,18 @@ struct Placed {
   bool zeroed = false;
 };
 
-void countBlocks(const ThreadLease &thread, size_t count) {
+void countBlocks(const ThreadLease &thread, unsigned sizeClass, size_t count) {
   sampling::countBlocks(count);
   if (thread)
     thread->predictor.countBlocks(count);
+  sampling::afterTaking(count * slotBytesOfClass[sizeClass]);
 }
 
 /// False if the thread has no cache to take from.
 bool refill(const ThreadLease &thread, unsigned sizeClass) {
   SlotCache *cache = thread ? &thread->caches[sizeClass] : nullptr;
   if (!cache || !cache->canTake())
-    countBlocks(thread, std::max(cache ? cache->prepareTake(sizeClass) : 0, 1U));
+    countBlocks(thread, sizeClass, std::max(cache ? cache->prepareTake(sizeClass) : 0, 1U));
   return cache && cache->canTake();
 }
 
@@ -139,6 +140,8 @@ void *allocateFromHost(size_t size, size_t alignment, Form form) {
     startWatching(*block.span);
   if (origin.isEarly)
     origin.isEarly = sampling::staysEarly(++origin.earlyBlocks, isFenced) || isWatched(origin);
+  if (!inRun)
+    sampling::afterTaking(size);
   return pointerTo(block.user);
 }
 

@@ -5,9 +5,11 @@
 #include "runtime/check/reported_writes.h"
 #include "runtime/heap/mappings.h"
 #include "runtime/heap/sampling.h"
+#include "runtime/platform/linux/debugger.h"
 #include "runtime/platform/linux/pages.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/options.h"
+#include "runtime/platform/text.h"
 
 #include <csignal>
 #include <utility>
@@ -55,7 +57,15 @@ void reportFault(const Block &block, Address address, bool writes, const ucontex
 
 } // namespace
 
-void enableGuardPages() { enabled = true; }
+void enableGuardPages() {
+  enabled = true;
+  if (options.watch && isUnderDebugger()) {
+    options.watch = 0;
+    warn("note: watch= is off, since it steps through each write by SIGTRAP, which the debugger "
+         "keeps for itself; run without the debugger, or use its own 'watch -l' on the byte "
+         "after the block");
+  }
+}
 
 bool isWatched(const Event &origin) {
   return options.watch && origin.stack->root->fingerprint == options.watch;
@@ -111,7 +121,7 @@ FaultOutcome handleFault(Address address, ucontext_t &context) {
   if (!protectPages(opened, readWrite))
     return FaultOutcome::Fatal;
   // The pages are shut again after the instruction, so that the next access is seen too.
-  if (!isReported && ++span->steps < sampling::mostStepsPerBlock)
+  if (!isReported && ++span->steps < sampling::mostStepsPerBlock && !isUnderDebugger())
     stepThrough(*span, opened, context);
   return FaultOutcome::Resumes;
 }

@@ -210,6 +210,11 @@ bool judgeNearLocal(Address poisoned, const BadAccess &bad, Frame from) {
   return true;
 }
 
+std::optional<Address> callInFrameHolding(Address address) {
+  const std::optional<LiveFrame> frame = frameHolding(address, Unwinder::here(), 0);
+  return frame ? std::optional(frame->pc - 1) : std::nullopt;
+}
+
 void clearStackPoison(Address sp) {
   if (!hasShadow)
     return;

@@ -10,6 +10,9 @@ namespace heapwarden {
 /// Reports the access, or clears the poison and returns false if it is stale.
 bool judgeNearLocal(Address poisoned, const BadAccess &bad, Frame from);
 
+/// If the address is in a live frame of this thread, the call that its function is making.
+std::optional<Address> callInFrameHolding(Address address);
+
 /// Frames above `sp` are about to be left without returning.
 void clearStackPoison(Address sp);
 

@@ -2,7 +2,9 @@
 #include "runtime/check/verify.h"
 #include "runtime/finding/drawing.h"
 #include "runtime/finding/event_records.h"
+#include "runtime/finding/explain.h"
 #include "runtime/finding/finding.h"
+#include "runtime/finding/log.h"
 #include "runtime/finding/region.h"
 #include "runtime/heap/walk.h"
 #include "runtime/include/heapwarden/heapwarden.h"
@@ -49,6 +51,21 @@ void describeBlock(const Block &block, Address address, Text &text) {
   drawChunk(chunkFactsOf(block, UserData::Shown), text);
 }
 
+/// Only the tool can put names and lines to them.
+void printStacks(const Block &block) {
+  const Locked locked(Lock::Findings);
+  const Finding facts(Kind::UseAfterFree, block);
+  logEvent(*facts.allocated);
+  if (facts.released)
+    logEvent(*facts.released);
+  LogRecord record(RecordType::Description);
+  record.add(Field::Allocated, facts.allocated->id);
+  if (facts.released)
+    record.add(Field::Released, facts.released->id);
+  record.commit();
+  explainRequest("--description");
+}
+
 void describeRegion(Address address, Text &text) {
   const Region region = regionOf(address);
   if (region.module)
@@ -77,11 +94,15 @@ void heapwarden_describe(const void *pointer) {
   const Address address = addressOf(pointer);
   Text text;
   text.format("%#lx is ", address);
-  if (const Block block = blockAt(address))
+  const Block block = blockAt(address);
+  if (block)
     describeBlock(block, address, text);
   else
     describeRegion(address, text);
   writeAll(STDERR_FILENO, text.view());
+  // A debugger may have stopped the thread inside the runtime.
+  if (block.state() == State::Released && !holdsLock())
+    printStacks(block);
 }
 
 void heapwarden_print_chunks() {

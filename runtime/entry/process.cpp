@@ -31,6 +31,7 @@
 #include "runtime/platform/linux/system_call.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/options.h"
+#include "runtime/profile/profile.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -183,6 +184,7 @@ void start(int, char **arguments, char **environment) {
   watchThreads();
   inheritTest(environment);
   watchForks();
+  startProfile();
   at_quick_exit(onQuickExit);
   if (!isStaticallyLinked)
     watchExit();
@@ -222,6 +224,7 @@ std::optional<int> finishProcess(const LiveStack &own) {
   OtherThreads threads = OtherThreads::Running;
   if (!isInside) {
     takeBackResources();
+    finishProfile();
     // strtok keeps a pointer into the last string that it split, which would hide that one's leak.
     constinit static char nothing[1] = {};
     strtok(nothing, "");

@@ -13,6 +13,7 @@
 #include "runtime/platform/linux/stopped_threads.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/options.h"
+#include "runtime/profile/profile.h"
 
 #include <csignal>
 
@@ -75,6 +76,8 @@ bool handleOwn(int signal, const siginfo_t &info, ucontext_t &context) {
     return handleStep(context);
   if (isCheckSignal(signal)) {
     checkLeaksNow(LiveStack::ofInterrupted(context), 0);
+    if ((options.profile || options.reachable) && isCheckedProcess())
+      printSnapshot();
     return true;
   }
   if ((signal != SIGSEGV && signal != SIGBUS) || info.si_code <= 0)

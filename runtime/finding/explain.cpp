@@ -94,7 +94,15 @@ bool explainFindingsFrom(uint32_t firstId) {
 }
 
 bool explainAtEnd(bool hasCrashed) {
-  return (hasCrashed || nextFindingId() > 1) && explain(firstUnprinted, "--final");
+  return (hasCrashed || options.profile || nextFindingId() > 1) &&
+         explain(firstUnprinted, "--final");
+}
+
+void explainRequest(const char *request) {
+  const Locked locked(Lock::Findings);
+  const uint32_t unprinted = firstUnprinted;
+  explain(nextFindingId(), request);
+  firstUnprinted = unprinted;
 }
 
 void forgetPrintedAfterFork() {

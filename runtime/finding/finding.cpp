@@ -13,6 +13,12 @@
 /// Defined if the program is linked with libFuzzer.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void LLVMFuzzerRunDriver();
 
+/// For a debugger to break on. The store keeps its calls from being optimised away.
+extern "C" [[gnu::noinline, gnu::visibility("default")]] void
+heapwarden_on_finding(const char *kind) {
+  [[maybe_unused]] const char *volatile kept = kind;
+}
+
 namespace heapwarden {
 namespace {
 
@@ -144,16 +150,17 @@ uint32_t report(const Finding &finding) {
     anyFault |= finding.kind != Kind::Reachable;
     Known entry = write(finding);
     id = entry.id;
-    if (isFromScan)
-      return id;
     entry.next = bucketOf(finding);
-    if (known.push(entry))
+    if (!isFromScan && known.push(entry))
       bucketOf(finding) = known.size();
   }
   const bool printsNow = !isUnderGate() && known.size() <= mostPrintedAtOnce;
   // libFuzzer saves an input only if the process dies of it.
   const bool stops = options.stopAtFirst || LLVMFuzzerRunDriver != nullptr;
-  if ((printsNow || stops) && explainFindingsFrom(id) && stops)
+  const bool fails = !isFromScan && (printsNow || stops) && explainFindingsFrom(id);
+  if (finding.kind != Kind::Reachable)
+    heapwarden_on_finding(wordFor(finding.kind));
+  if (fails && stops)
     abort();
   return id;
 }

@@ -11,6 +11,11 @@ namespace heapwarden::sampling {
 /// Counts blocks, in the batches in which threads take them.
 void countBlocks(size_t count);
 
+/// The profile puts here what is to be done when a thread has taken a batch of slots, or has made
+/// or enlarged a large block.
+using BytesCounter = void (*)(size_t bytes);
+inline constinit BytesCounter afterTaking = [](size_t) {};
+
 /// Set once the compiler's instrumentation is known to check some of the program.
 inline constinit bool hasInstrumentedCode = false;
 

@@ -12,8 +12,18 @@ namespace heapwarden::protocol {
   ROW(Event, "event")                                                                              \
   ROW(Finding, "finding")                                                                          \
   ROW(Spawn, "spawn")                                                                              \
+  ROW(Sample, "sample")                                                                            \
+  ROW(Holders, "holders")                                                                          \
+  ROW(Description, "description")                                                                  \
   ROW(Crash, "crash")
 HEAPWARDEN_VOCABULARY(RecordType, HEAPWARDEN_RECORD_TYPES)
+
+/// Why a sample of the profile was taken.
+#define HEAPWARDEN_SAMPLE_REASONS(ROW)                                                             \
+  ROW(Due, "due")                                                                                  \
+  ROW(Signal, "signal")                                                                            \
+  ROW(End, "end")
+HEAPWARDEN_VOCABULARY(SampleReason, HEAPWARDEN_SAMPLE_REASONS)
 
 /// The fields of all records.
 #define HEAPWARDEN_FIELDS(ROW)                                                                     \
@@ -87,6 +97,11 @@ HEAPWARDEN_VOCABULARY(RecordType, HEAPWARDEN_RECORD_TYPES)
   ROW(Owner, "owner")                                                                              \
   ROW(Cycle, "cycle")                                                                              \
   ROW(CausedBy, "caused_by")                                                                       \
+  ROW(Reason, "reason")                                                                            \
+  ROW(Time, "time")                                                                                \
+  ROW(AllocatedBytes, "allocated_bytes")                                                           \
+  ROW(Sites, "sites")                                                                              \
+  ROW(Chain, "chain")                                                                              \
   ROW(Signal, "signal")                                                                            \
   ROW(Address, "address")                                                                          \
   ROW(StackOverflow, "stack_overflow")

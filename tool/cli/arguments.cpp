@@ -31,6 +31,11 @@ const Option options[] = {
     {"sarif", "FILE", judging, &Arguments::sarif, "Write SARIF 2.1.0, for code scanning"},
     {"junit", "FILE", judging, &Arguments::junit, "Write JUnit XML"},
     {"html", "FILE", judging, &Arguments::html, "Write one self-contained page"},
+    {"massif", "FILE", judging, &Arguments::massif, "Write the profile in massif's format"},
+    {"profile", "", RunCommand, &Arguments::profile,
+     "Record live memory over time, and say what grows"},
+    {"compare", "OLD.json", ReportCommand, &Arguments::compare,
+     "Compare the profile with an earlier one"},
     {"baseline", "OLD.json", judging, &Arguments::baseline, "Fail only on findings that it lacks"},
     {"growth-factor", "N", judging, &Arguments::growthFactor,
      "Fail on a known leak with over N times its blocks, and 1,000 more (10)"},
@@ -48,6 +53,9 @@ const Option options[] = {
      "How long to wait for processes that outlive the command (2)"},
     {"apply", "", FixCommand, &Arguments::apply, "Change the files instead of printing a patch"},
     {"from", "ID", ExplainCommand, &Arguments::from, "Print the findings from this one on"},
+    {"snapshot", "", ExplainCommand, &Arguments::snapshot, "Print only the last snapshot"},
+    {"description", "", ExplainCommand, &Arguments::description,
+     "Print only the stacks of the block described last"},
     {"final", "", ExplainCommand, &Arguments::final, "Judge all findings, and print the summary"},
 
 };

@@ -12,10 +12,11 @@
 namespace heapwarden::cli {
 
 struct Arguments {
-  llvm::StringRef json, sarif, junit, html, baseline, root;
+  llvm::StringRef json, sarif, junit, html, massif, baseline, compare, root;
   std::vector<llvm::StringRef> suppressions;
   bool preload = false, allowUnfinished = false, apply = false, final = false;
   bool allowUnchecked = false, noLeakCheck = false;
+  bool profile = false, snapshot = false, description = false;
   double graceSeconds = 2;
   uint64_t from = 0, growthFactor = report::defaultGrowthFactor;
   std::vector<llvm::StringRef> operands;

@@ -8,6 +8,8 @@
 #include "tool/gate/watch_command.h"
 #include "tool/report/input/record_reader.h"
 #include "tool/report/judge/merge.h"
+#include "tool/report/output/profile_text.h"
+#include "tool/report/symbols/profile_sites.h"
 
 #include <csignal>
 
@@ -18,27 +20,44 @@ namespace heapwarden::cli {
 namespace {
 
 void print(const Report &report, bool withSummary) {
-  // Without a reader for the text, the status still counts.
-  std::signal(SIGPIPE, SIG_IGN);
   Console console;
   const auto isNew = [](const Finding &each) { return each.status == Status::New; };
   for (const Group &group : groupFindings(report.findings, isNew))
     console.printUnshown(group);
   for (const Crash &crash : report.crashes)
     console.printCrash(crash);
+  ProfilePrinter(console, currentFolder()).printProfiles(report);
   if (!withSummary)
     return;
   console.printFilters(report);
   console.printSummary(findingsSummary(report));
 }
 
+void printRequest(const Records &records, const Arguments &arguments) {
+  Symbolizer symbolizer;
+  Console console;
+  if (arguments.snapshot && !records.samples.empty())
+    ProfilePrinter(console, currentFolder()).printSnapshot(*profileOf(records, symbolizer));
+  for (auto [id, role, label] :
+       {std::tuple(records.describedRelease, Released, "released here"),
+        std::tuple(records.describedAllocation, Allocated, "allocated here")})
+    if (arguments.description && records.events.contains(id))
+      console.printEvent(symbolizer.eventOf(id, records, role), label);
+}
+
 llvm::Expected<int> explain(const Arguments &arguments) {
+  // Without a reader for the text, the status still counts.
+  std::signal(SIGPIPE, SIG_IGN);
   llvm::Expected<std::string> text = readRecordsText(STDIN_FILENO);
   if (!text)
     return text.takeError();
   const Records records = parseRecords(*text);
   if (!records.damage.empty())
     return failure("<stdin>:" + records.damage);
+  if (arguments.snapshot || arguments.description) {
+    printRequest(records, arguments);
+    return 0;
+  }
   Filters filters;
   const llvm::StringRef gate = std::getenv(protocol::gateVariable);
   if (llvm::Error error =
@@ -59,6 +78,8 @@ llvm::Expected<int> explain(const Arguments &arguments) {
   });
   if (std::optional<Crash> crash = filters.crashOf(records))
     report.crashes = {std::move(*crash)};
+  if (arguments.final && records.hasProfile())
+    addProfile(report, profileOf(records, filters.symbols()));
   mergeRepeats(report.findings);
   setWatchCommands(report.findings, records.command);
   filters.judge(report);

@@ -29,9 +29,11 @@ Build options:
   --verbose             Show the sites found and reached, and why a file is left as it is
 
 Gate options:
-  OUTPUT                --json FILE, --sarif FILE, --junit FILE, --html FILE
+  OUTPUT                --json FILE, --sarif FILE, --junit FILE, --html FILE, --massif FILE
   FILTER                --baseline OLD.json, --suppressions FILE
   --preload             Also check programs that were not rebuilt
+  --profile             Record live memory over time, and say what keeps growing
+  --compare OLD.json    For report: compare the profile with an earlier one
   --allow-unfinished    Give a verdict even if a process was killed or still runs
   --grace SECONDS       How long to wait for processes that outlive the command (2)
   --root DIR            The top of the sources; by default, of the checkout

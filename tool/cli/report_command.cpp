@@ -1,14 +1,35 @@
 #include "tool/cli/commands.h"
 
+#include "tool/cli/console.h"
 #include "tool/cli/report_files.h"
 #include "tool/gate/filters.h"
 #include "tool/report/judge/merge.h"
+#include "tool/report/output/profile_text.h"
 
 using namespace heapwarden::gate;
 using namespace heapwarden::report;
 
 namespace heapwarden::cli {
 namespace {
+
+llvm::Error compareProfiles(const Report &report, const Arguments &arguments) {
+  llvm::Expected<Report> earlier = loadReport(arguments.compare, arguments, report.root);
+  if (!earlier)
+    return earlier.takeError();
+  if (earlier->profiles.empty() || report.profiles.empty())
+    return failure("'" +
+                   (report.profiles.empty() ? arguments.operands.front() : arguments.compare) +
+                   "' has no profile to compare; 'heapwarden run --profile' records one");
+  // Of several processes, the same program is compared.
+  const Profile &after = *report.profiles.front();
+  const auto same = llvm::find_if(earlier->profiles,
+                                  [&](const auto &each) { return each->command == after.command; });
+  Console console;
+  ProfilePrinter(console, currentFolder())
+      .printComparison(same == earlier->profiles.end() ? *earlier->profiles.front() : **same,
+                       after);
+  return llvm::Error::success();
+}
 
 llvm::Expected<int> mergeReports(const Arguments &arguments) {
   Filters filters;
@@ -26,6 +47,8 @@ llvm::Expected<int> mergeReports(const Arguments &arguments) {
       run.allowUnchecked |= arguments.allowUnchecked;
       merged.runs.push_back(std::move(run));
     }
+    for (std::shared_ptr<Profile> &profile : shard->profiles)
+      addProfile(merged, std::move(profile));
     for (Crash &crash : shard->crashes)
       addCrash(merged.crashes, std::move(crash));
     for (Finding &finding : shard->findings)
@@ -34,6 +57,9 @@ llvm::Expected<int> mergeReports(const Arguments &arguments) {
     mergeShard(merged.findings, std::move(shard->findings));
   }
   filters.judge(merged);
+  if (llvm::Error error =
+          arguments.compare.empty() ? llvm::Error::success() : compareProfiles(merged, arguments))
+    return error;
   return deliver(merged, arguments);
 }
 

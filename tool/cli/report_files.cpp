@@ -5,6 +5,7 @@
 #include "tool/gate/verdict.h"
 #include "tool/report/input/json_reader.h"
 #include "tool/report/model/frames.h"
+#include "tool/report/model/profile.h"
 #include "tool/report/output/outputs.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -28,7 +29,8 @@ std::vector<Output> outputsOf(const Arguments &arguments) {
   std::vector<Output> outputs = {{arguments.json, writeJson},
                                  {arguments.sarif, writeSarif},
                                  {arguments.junit, writeJunit},
-                                 {arguments.html, writeHtml}};
+                                 {arguments.html, writeHtml},
+                                 {arguments.massif, writeMassif}};
   std::erase_if(outputs, [](const Output &output) { return output.path.empty(); });
   return outputs;
 }
@@ -40,6 +42,12 @@ template <class SomeReport, class Visit> void forEachFrame(SomeReport &report, V
         llvm::for_each(event->stack, visit);
   for (auto &crash : report.crashes)
     llvm::for_each(crash.event.stack, visit);
+  for (auto &profile : report.profiles)
+    for (ProfileSite &site : profile->sites) {
+      llvm::for_each(site.allocated.stack, visit);
+      for (ChainLink &link : site.holders)
+        visit(link.place);
+    }
 }
 
 bool holds(StringRef folder, StringRef path) {
@@ -131,8 +139,10 @@ int deliver(Report &report, const Arguments &arguments) {
   std::signal(SIGXFSZ, SIG_IGN);
   std::vector<std::string> errors;
   for (const Output &output : outputsOf(arguments))
-    if (llvm::Error error =
-            writeWhole(output.path, [&](llvm::raw_ostream &out) { output.write(report, out); }))
+    if (output.write == writeMassif && report.profiles.empty())
+      errors.emplace_back("--massif needs a profile, and there is none");
+    else if (llvm::Error error = writeWhole(
+                 output.path, [&](llvm::raw_ostream &out) { output.write(report, out); }))
       errors.push_back(toString(std::move(error)));
   Console console;
   console.printReport(report);

@@ -20,7 +20,8 @@ llvm::Expected<int> runAndJudge(const Arguments &arguments) {
     return error;
   llvm::Expected<Report> report =
       runGate({arguments.operands, arguments.preload, arguments.allowUnfinished,
-               arguments.allowUnchecked, arguments.noLeakCheck, arguments.graceSeconds},
+               arguments.allowUnchecked, arguments.noLeakCheck, arguments.graceSeconds,
+               arguments.profile || !arguments.massif.empty()},
               filters);
   if (!report)
     return report.takeError();

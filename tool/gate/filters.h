@@ -26,6 +26,7 @@ public:
   std::optional<report::Crash> crashOf(const report::Records &records) {
     return symbolizer.crashOf(records);
   }
+  report::Symbolizer &symbols() { return symbolizer; }
   void suppress(std::vector<report::Finding> &findings) { suppressions.apply(findings); }
 
   /// Sorts and words merged findings, and compares them with the baseline.

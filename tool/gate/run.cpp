@@ -7,6 +7,7 @@
 #include "tool/gate/records_folder.h"
 #include "tool/report/input/test_logs.h"
 #include "tool/report/judge/merge.h"
+#include "tool/report/symbols/profile_sites.h"
 #include "tool/support/files.h"
 #include "tool/support/installation.h"
 
@@ -65,6 +66,8 @@ llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
   TestLogs testLogs;
   if (options.noLeakCheck)
     addToList("HEAPWARDEN_OPTIONS", "leaks=0", /*first=*/false);
+  if (options.profile)
+    addToList("HEAPWARDEN_OPTIONS", "profile=1", /*first=*/false);
   turnPoolsOff();
   RecordsFolder folder;
   if (llvm::Error error = folder.create())
@@ -112,6 +115,8 @@ llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
         finding.tests = testLogs.testsOf(records);
     }
     append(report.findings, std::move(findings));
+    if (records.hasProfile())
+      addProfile(report, profileOf(records, filters.symbols()));
     if (std::optional<Crash> crash = filters.crashOf(records)) {
       crash->command = shownCommand(records.command);
       addCrash(report.crashes, std::move(*crash));

@@ -9,6 +9,7 @@ struct RunOptions {
   llvm::ArrayRef<llvm::StringRef> command;
   bool preload = false, allowUnfinished = false, allowUnchecked = false, noLeakCheck = false;
   double graceSeconds = 0;
+  bool profile = false;
 };
 
 /// The report has one run, and its findings are not yet merged.

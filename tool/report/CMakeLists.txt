@@ -11,17 +11,24 @@ add_library(heapwarden-report STATIC
   model/finding.cpp
   model/frames.cpp
   model/names.cpp
+  model/profile.cpp
   model/source_file.cpp
   model/trail.cpp
+  output/call_tree.cpp
   output/groups.cpp
   output/html_output.cpp
   output/json_writer.cpp
   output/junit_output.cpp
+  output/massif_output.cpp
+  output/profile_html.cpp
+  output/profile_text.cpp
+  output/profile_wording.cpp
   output/sarif_output.cpp
   output/text_output.cpp
   output/wording.cpp
   symbols/captured_reads.cpp
   symbols/conversions.cpp
+  symbols/profile_sites.cpp
   symbols/symbolizer.cpp
   symbols/tail_calls.cpp
   symbols/test_cases.cpp

@@ -8,15 +8,11 @@
 #include "runtime/stack/depot.h"
 
 namespace heapwarden {
-namespace {
 
-/// The C library's globals, and the runtime's, keep pointers that the program never uses.
 bool isProgramsModule(const Module &module) {
   return isStaticallyLinked || (!module.pages.contains(addressOf(&isStaticallyLinked)) &&
                                 !std::string_view(module.path).ends_with("/libc.so.6"));
 }
-
-} // namespace
 
 void addHolder(Finding &finding, const Block &released) {
   constinit static unsigned searches = 0;

@@ -47,25 +47,32 @@ public:
           continue;
         const Block block(span, index);
         searched += span.slotBytes;
-        // Only a whole page can be protected by the program, and only a large block can shrink.
-        if (block.size < pageSize && span.kind == SpanKind::Run) [[likely]]
-          search(pointerTo<Address>(block.user), block.size / sizeof(Address), block.user);
-        else
-          forEachPartOfLarge(block, search);
+        forEachPartOf(block, search);
       }
       bytesRead += searched + span.slotCount * sizeof(Record);
     });
   }
 
+  /// Is given a copy of some words, their number, and where they were.
+  using Words = FunctionRef<void(const Address *, size_t, Address)>;
+  void forEachRoot(Words visit);
+
+  template <class Visit>
+  [[gnu::always_inline]] void forEachPartOf(const Block &block, Visit visit) {
+    // Only a whole page can be protected by the program, and only a large block can shrink.
+    if (block.size < pageSize && block.span->kind == SpanKind::Run) [[likely]]
+      visit(pointerTo<Address>(block.user), block.size / sizeof(Address), block.user);
+    else
+      forEachPartOfLarge(block, visit);
+  }
+
   /// The live frames of this thread, as far as they are known.
   Range ownStack() const { return liveFrames; }
+  Range mainStack() const { return memory.mainStack(); }
   /// The cost so far, as the bytes that could be searched in the same time.
   size_t work() const { return bytesRead; }
 
 private:
-  /// Is given a copy of some words, their number, and where they were.
-  using Words = FunctionRef<void(const Address *, size_t, Address)>;
-  void forEachRoot(Words visit);
   void forEachPartOfLarge(const Block &block, Words visit);
   bool copyAndVisit(Range bytes, Words visit);
 

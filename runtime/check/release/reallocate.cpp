@@ -61,6 +61,8 @@ void *resizeInPlace(Block block, size_t size, const Event &origin) {
   }
   sampling::countBlocks(1);
   block.update(Record::opened(origin.id, epochForNewBlock(), inRun ? size : 0));
+  if (!inRun && size > oldSize)
+    sampling::afterTaking(size - oldSize);
   return pointerTo(block.user);
 }
 

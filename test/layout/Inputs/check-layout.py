@@ -27,7 +27,7 @@ REWRITE = TOOL_BASE + under("tool/rewrite", "text parse")
 
 # What each folder may include besides itself. A file follows the longest folder that holds it.
 MAY_INCLUDE = {
-    **stacked([], SHARED + under("runtime", "platform heap stack event finding check leak calls entry")),
+    **stacked([], SHARED + under("runtime", "platform heap stack event finding check leak profile calls entry")),
     "tool/support": SHARED,
     "tool/rewrite/text": TOOL_BASE,
     "tool/rewrite/parse": TOOL_BASE + ["tool/rewrite/text"],

@@ -66,7 +66,8 @@ llvm::Expected<json::Object>
 parseInPieces(StringRef text, llvm::function_ref<void(StringRef, StringRef, size_t)> take) {
   std::string rest;
   StringRef name;
-  bool inArray = false;
+  // The depth inside the array whose elements are taken, or 0.
+  size_t arrayDepth = 0;
   size_t depth = 0, line = 1, copied = 0, start = StringRef::npos, startLine = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
@@ -74,17 +75,18 @@ parseInPieces(StringRef text, llvm::function_ref<void(StringRef, StringRef, size
       ++line;
     } else if (c == '"') {
       const size_t end = endOfString(text, at);
-      if (depth == 1)
+      if (!arrayDepth)
         name = text.slice(at + 1, end);
       at = end;
     } else if (c == '{' || c == '[') {
-      if (++depth == 2)
-        inArray = c == '[';
-      if (depth == 3 && inArray && c == '{')
+      if (++depth > 1 && !arrayDepth && c == '[')
+        arrayDepth = depth;
+      if (arrayDepth && depth == arrayDepth + 1 && c == '{')
         std::tie(start, startLine) = std::pair(at, line);
     } else if ((c == '}' || c == ']') && depth > 0) {
-      --depth;
-      if (depth != 2 || start == StringRef::npos)
+      if (--depth < arrayDepth)
+        arrayDepth = 0;
+      if (depth != arrayDepth || start == StringRef::npos)
         continue;
       take(name, text.slice(start, at + 1), startLine);
       rest.append(text.slice(copied, start)).append("0 ").append(line - startLine, '\n');

@@ -2,6 +2,7 @@
 
 #include "tool/report/input/json_input.h"
 #include "tool/report/model/frames.h"
+#include "tool/report/model/profile.h"
 #include "tool/support/files.h"
 
 #include <unordered_map>
@@ -69,22 +70,66 @@ void readRun(FieldReader &field, Run &run) {
   Run::visitGaps(run, field);
 }
 
+void readProcess(FieldReader &field, Profile &profile) {
+  field("command", profile.command);
+  field("pid", profile.pid);
+  std::vector<uint64_t> times, allocated, bytes, blocks;
+  field("microseconds", times);
+  field("allocated_bytes", allocated);
+  field("bytes", bytes);
+  field("blocks", blocks);
+  std::vector<std::optional<SampleReason>> reasons;
+  field("reasons", reasons);
+  for (auto [time, made, live, count, reason] : llvm::zip(times, allocated, bytes, blocks, reasons))
+    profile.samples.push_back({time, made, live, count, reason.value_or(SampleReason::Due)});
+  if (times.empty() || times.size() != profile.samples.size())
+    field.reject("microseconds");
+}
+
+void readSite(FieldReader &field, const std::vector<std::shared_ptr<Profile>> &profiles) {
+  uint64_t process = 0;
+  field("process", process);
+  if (process >= profiles.size())
+    return field.reject("process");
+  ProfileSite &site = profiles[process]->sites.emplace_back();
+  field("bytes", site.bytes);
+  field("blocks", site.blocks);
+  if (!llvm::all_equal({site.bytes.size(), site.blocks.size(), profiles[process]->samples.size()}))
+    field.reject("bytes");
+  if (const json::Value *value = field.object.get("allocated"))
+    field.nested("allocated", *value,
+                 [&](FieldReader &inner) { readEvent(inner, site.allocated); });
+  if (const json::Array *holders = field.object.getArray("holders"))
+    for (const json::Value &holder : *holders)
+      field.nested("holders", holder, [&](FieldReader &inner) {
+        ChainLink &link = site.holders.emplace_back();
+        inner("kind", link.kind);
+        inner("name", link.name);
+        inner("container", link.container);
+        readFrame(inner, link.place);
+      });
+}
+
 class ReportReader {
 public:
   llvm::Expected<Report> read(StringRef text) {
     llvm::Expected<json::Object> top =
         parseInPieces(text, [&](StringRef list, StringRef element, size_t line) {
-          if (llvm::is_contained(lists, list))
+          if (llvm::is_contained(lists, list) || list == "processes" || list == "sites")
             pieces.push_back({list, element, line});
         });
     if (!top)
       return top.takeError();
     if (Error error = readTop(*top))
       return error;
+    // A site refers to its process.
+    std::ranges::stable_partition(pieces, [](const Piece &piece) { return piece.list != "sites"; });
     for (const Piece &piece : pieces)
       if (Error error = readPiece(piece))
         return error;
     link();
+    for (const std::shared_ptr<Profile> &profile : report.profiles)
+      rankSites(*profile);
     return std::move(report);
   }
 
@@ -128,6 +173,10 @@ private:
     FieldReader field(*object);
     if (piece.list == "runs") {
       readRun(field, report.runs.emplace_back());
+    } else if (piece.list == "processes") {
+      readProcess(field, *report.profiles.emplace_back(std::make_shared<Profile>()));
+    } else if (piece.list == "sites") {
+      readSite(field, report.profiles);
     } else if (piece.list == "crashes") {
       readCrash(field, report.crashes.emplace_back());
     } else {

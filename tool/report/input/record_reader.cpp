@@ -94,6 +94,13 @@ private:
       return readFinding(field, id);
     case RecordType::Spawn:
       return readSpawn(field);
+    case RecordType::Sample:
+      return readSample(field);
+    case RecordType::Holders:
+      return readHolders(field);
+    case RecordType::Description:
+      field(Field::Allocated, records.describedAllocation);
+      return field(Field::Released, records.describedRelease);
     case RecordType::Crash:
       return readCrash(field, records.crash.emplace());
     }
@@ -130,6 +137,37 @@ private:
     field(Field::Failed, failed);
     if (!failed)
       records.spawns.push_back(std::move(spawn));
+  }
+
+  void readSample(FieldReader &field) {
+    Sample &sample = records.samples.emplace_back();
+    readWord(field, Field::Reason, sample.reason);
+    field(Field::Time, sample.microseconds);
+    field(Field::AllocatedBytes, sample.allocatedBytes);
+    field(Field::Bytes, sample.bytes);
+    field(Field::Blocks, sample.blocks);
+    std::vector<std::vector<uint64_t>> sites;
+    field(Field::Sites, sites);
+    for (const std::vector<uint64_t> &site : sites)
+      if (site.size() == 3 && records.events.contains(site[0]))
+        records.usage[site[0]].push_back({records.samples.size() - 1, site[1], site[2]});
+      else
+        field.reject(Field::Sites);
+  }
+
+  void readHolders(FieldReader &field) {
+    HoldersRecord record;
+    field(Field::Chain, record.chain);
+    field(Field::Region, record.region);
+    field(Field::HolderModule, record.module);
+    field(Field::HolderOffset, record.offset);
+    if (record.chain.empty() ||
+        !llvm::all_of(record.chain, [&](uint64_t id) { return records.events.contains(id); }))
+      return field.reject(Field::Chain);
+    // A search by another thread cannot name the frame that an earlier one has named.
+    if (HoldersRecord &known = records.holders[record.chain.back()];
+        record.module || known.chain != record.chain)
+      known = record;
   }
 
   static void readModule(FieldReader &field, ModuleRecord &module) {

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -266,12 +267,16 @@ struct Verdict {
 
 inline constexpr int64_t reportVersion = 1;
 
+struct Profile;
+
 struct Report {
   /// The folder that stored paths are relative to. In memory, paths are absolute.
   std::string root;
   std::vector<Run> runs;
   std::vector<Finding> findings;
   std::vector<Crash> crashes;
+  /// One for each process, the most telling first.
+  std::vector<std::shared_ptr<Profile>> profiles;
   std::vector<SuppressionUse> suppressions;
   bool hasBaseline = false;
   /// Baseline entries that no longer occur.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/protocol/statuses.h"
-#include "tool/report/model/finding.h"
+#include "tool/report/model/profile.h"
 
 #include <map>
 
@@ -48,6 +48,19 @@ struct SpawnRecord {
   std::vector<llvm::StringRef> command;
 };
 
+/// The live blocks of one event, from a sample on.
+struct UsageRecord {
+  size_t sample = 0;
+  uint64_t bytes = 0, blocks = 0;
+};
+
+struct HoldersRecord {
+  /// The ids of events, from the root's side.
+  std::vector<uint64_t> chain;
+  std::optional<Region> region;
+  uint64_t module = 0, offset = 0;
+};
+
 using protocol::ProcessState;
 
 struct Records {
@@ -65,8 +78,20 @@ struct Records {
   std::map<uint64_t, EventRecord> events;
   std::vector<FindingRecord> findings;
   std::optional<CrashRecord> crash;
+  std::vector<Sample> samples;
+  /// These two go by the id of the allocating event.
+  std::map<uint64_t, std::vector<UsageRecord>> usage;
+  std::map<uint64_t, HoldersRecord> holders;
+  /// The events of the block that was described last; 0 for none.
+  uint64_t describedAllocation = 0, describedRelease = 0;
   /// "LINE: why" for the first line that could not be read. The other lines still count.
   std::string damage;
+
+  /// Snapshots alone make none.
+  bool hasProfile() const {
+    return std::ranges::any_of(
+        samples, [](const Sample &sample) { return sample.reason != SampleReason::Signal; });
+  }
 };
 
 } // namespace heapwarden::report

@@ -2,6 +2,7 @@
 
 #include "tool/report/model/names.h"
 #include "tool/report/output/groups.h"
+#include "tool/report/output/profile_html.h"
 #include "tool/report/output/wording.h"
 #include "tool/support/plain_text.h"
 
@@ -45,6 +46,9 @@ public:
     for (auto [index, group] : llvm::enumerate(groups))
       writeArticle(index, group);
     out << "</main>\n<button id=more hidden>Show more</button>\n";
+    for (const std::shared_ptr<Profile> &profile : report.profiles)
+      writeProfileHtml(*profile, report.root, out,
+                       [&](const Event &event, StringRef label) { writeEvent(event, label); });
     writeLeftovers();
     out << "<script>\n" << pageScript << "</script>\n";
   }

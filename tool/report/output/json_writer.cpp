@@ -1,5 +1,6 @@
 #include "tool/report/output/outputs.h"
 
+#include "tool/report/model/profile.h"
 #include "tool/report/output/json_output.h"
 #include "tool/report/output/wording.h"
 #include "tool/support/files.h"
@@ -43,6 +44,8 @@ public:
                  field("place", use.place);
                  field.json.attribute("findings", use.findings);
                });
+    if (!report.profiles.empty())
+      json.attributeObject("profile", [&] { writeProfiles(json); });
   }
 
 private:
@@ -108,6 +111,54 @@ private:
     field("command", crash.command);
     field("count", crash.count);
     field.json.attributeObject("accessed", [&] { writeEvent(field, crash.event); });
+  }
+
+  static void writeProcess(FieldWriter field, const std::shared_ptr<Profile> &profile) {
+    field("command", profile->command);
+    field("pid", profile->pid);
+    const auto writeColumn = [&](StringRef name, auto valueOf) {
+      field.json.attributeArray(name, [&] {
+        for (const Sample &sample : profile->samples)
+          field.json.value(std::invoke(valueOf, sample));
+      });
+    };
+    writeColumn("microseconds", &Sample::microseconds);
+    writeColumn("allocated_bytes", &Sample::allocatedBytes);
+    writeColumn("bytes", &Sample::bytes);
+    writeColumn("blocks", &Sample::blocks);
+    writeColumn("reasons", [](const Sample &sample) { return wordFor(sample.reason); });
+  }
+
+  void writeSite(FieldWriter field, const ProfileSite &site) const {
+    field.json.attribute("growing", site.trend.growth != 0);
+    field("growth", site.trend.growth);
+    field.json.attributeObject("allocated", [&] { writeEvent(field, site.allocated); });
+    field.json.attributeArray("holders", [&] {
+      for (const ChainLink &link : site.holders)
+        field.json.object([&] {
+          field("kind", link.kind);
+          field("name", link.name);
+          field("container", link.container);
+          if (link.kind == "block" || link.kind == "frame")
+            writeFrame(field, link.place);
+        });
+    });
+    field.json.attribute("bytes", llvm::json::Array(site.bytes));
+    field.json.attribute("blocks", llvm::json::Array(site.blocks));
+  }
+
+  void writeProfiles(llvm::json::OStream &json) const {
+    writeLines(json, "processes", report.profiles, writeProcess);
+    std::vector<std::pair<size_t, const ProfileSite *>> sites;
+    for (auto [process, profile] : llvm::enumerate(report.profiles))
+      for (const ProfileSite &site : profile->sites)
+        sites.emplace_back(process, &site);
+    std::ranges::stable_sort(sites, std::greater(),
+                             [](const auto &each) { return each.second->trend.growth; });
+    writeLines(json, "sites", sites, [&](FieldWriter field, const auto &each) {
+      field.json.attribute("process", each.first);
+      writeSite(field, *each.second);
+    });
   }
 
   void writeLinks(FieldWriter field, const Finding &finding) const {

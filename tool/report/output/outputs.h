@@ -11,5 +11,7 @@ void writeJson(const Report &report, llvm::raw_ostream &out);
 void writeSarif(const Report &report, llvm::raw_ostream &out);
 void writeJunit(const Report &report, llvm::raw_ostream &out);
 void writeHtml(const Report &report, llvm::raw_ostream &out);
+/// The report must have a profile.
+void writeMassif(const Report &report, llvm::raw_ostream &out);
 
 } // namespace heapwarden::report

@@ -2,6 +2,7 @@
 
 #include "tool/report/model/names.h"
 #include "tool/report/model/trail.h"
+#include "tool/report/output/profile_text.h"
 #include "tool/report/output/wording.h"
 #include "tool/support/plain_text.h"
 
@@ -165,6 +166,17 @@ void TextPrinter::printCallers(const Event &event) {
     line() << styled(faint, "    (outer frames were not recorded)") << '\n';
 }
 
+void TextPrinter::printEvent(const Event &event, StringRef text) {
+  if (event.stack.empty())
+    return printMessage("note", text);
+  printHeading(event.place(), "note", text);
+  printSource(event, "");
+  printFunction(event);
+  printCallers(event);
+}
+
+void TextPrinter::printLine(StringRef text) { line() << printable(text) << '\n'; }
+
 void TextPrinter::printOtherLine(const Finding &path) {
   printHeading(path.place(), "note", "also " + path.message);
   if (const Event *event = path.mainEvent()) {
@@ -219,12 +231,8 @@ void TextPrinter::printFinding(const Group &group) {
     printHeading(nullptr, "note", advice);
   for (const std::string &note : group.notes(folder))
     printHeading(nullptr, "note", note);
-  for (const LabelledEvent &each : ArrayRef(events).drop_front(!events.empty())) {
-    printHeading(each.event->place(), "note", each.label);
-    printSource(*each.event, "");
-    printFunction(*each.event);
-    printCallers(*each.event);
-  }
+  for (const LabelledEvent &each : ArrayRef(events).drop_front(!events.empty()))
+    printEvent(*each.event, each.label);
   if (!isBrief)
     printOtherPaths(group);
   for (StringRef row : finding.drawing)
@@ -266,14 +274,7 @@ void TextPrinter::printUnshown(const Group &group) {
 }
 
 void TextPrinter::printCrash(const Crash &crash) {
-  if (crash.event.stack.empty()) {
-    printMessage("note", messageOf(crash));
-  } else {
-    printHeading(crash.event.place(), "note", messageOf(crash));
-    printSource(crash.event, "");
-    printFunction(crash.event);
-    printCallers(crash.event);
-  }
+  printEvent(crash.event, messageOf(crash));
   if (!crash.command.empty())
     printHeading(
         nullptr, "note",
@@ -324,6 +325,7 @@ void TextPrinter::printReport(const Report &report) {
                              counted(report.crashes.size() - maxCrashes, "more line"));
   if (groups.size() > 1)
     printTests(groups);
+  ProfilePrinter(*this, folder).printProfiles(report);
   printFilters(report);
   for (const std::string &note : report.verdict.notes)
     printMessage("note", note);

@@ -17,6 +17,9 @@ public:
   /// What an earlier call of `explain` has not printed of it.
   void printUnshown(const Group &group);
   void printCrash(const Crash &crash);
+  /// A note at the event's line, with its stack.
+  void printEvent(const Event &event, llvm::StringRef text);
+  void printLine(llvm::StringRef text);
   /// The new findings, the crashes, what the filters did, and the summary line.
   void printReport(const Report &report);
   /// "heapwarden: SEVERITY: text".

@@ -285,6 +285,12 @@ std::string labelOf(const Finding &finding, Role role) {
 
 } // namespace
 
+std::string makerOfBlocks(const Event &allocated) {
+  Finding blocks;
+  blocks.events[Allocated] = allocated;
+  return makerOf(blocks);
+}
+
 StringRef releaseFor(StringRef form) {
   return form == "new" ? "delete" : form == "new[]" ? "delete[]" : "free";
 }

@@ -23,6 +23,9 @@ struct LabelledEvent {
 /// The events that have a stack, the main one first.
 std::vector<LabelledEvent> eventsOf(const Finding &finding);
 
+/// "'new Widget'", "'malloc'", "a std::vector of 'int'".
+std::string makerOfBlocks(const Event &allocated);
+
 /// The release that matches an allocating form: `free`, `delete` or `delete[]`.
 llvm::StringRef releaseFor(llvm::StringRef form);
 /// "std::unique_ptr" or "std::shared_ptr", if one of them made this release.

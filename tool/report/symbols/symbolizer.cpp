@@ -393,6 +393,30 @@ std::vector<Finding> Symbolizer::findingsOf(const Records &records) {
   return findings;
 }
 
+Event Symbolizer::eventOf(uint64_t id, const Records &records, Role role) {
+  Event event = symbolize(id, records);
+  findCaller(event, role);
+  addSource(event);
+  return event;
+}
+
+ChainLink Symbolizer::rootOf(const HoldersRecord &record, const Records &records) {
+  const ModuleRecord module = moduleOf(records, record.module);
+  ChainLink root;
+  if (record.region == Region::Stack) {
+    root.kind = "frame";
+    if (record.module)
+      root.place = modules->framesAt(module, record.offset).back();
+    root.name = root.place.function;
+  } else if (record.region) {
+    root.kind = "global";
+    root.name = modules->variableAt(module, record.offset).first;
+  } else {
+    root.kind = "other";
+  }
+  return root;
+}
+
 std::optional<Crash> Symbolizer::crashOf(const Records &records) {
   if (!records.crash)
     return std::nullopt;

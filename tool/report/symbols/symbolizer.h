@@ -17,6 +17,10 @@ public:
   /// One finding for each record, in order.
   std::vector<Finding> findingsOf(const Records &records);
   std::optional<Crash> crashOf(const Records &records);
+  /// An allocation or a release that belongs to no finding.
+  Event eventOf(uint64_t id, const Records &records, Role role);
+  /// The global or the frame at which a chain of holders starts.
+  ChainLink rootOf(const HoldersRecord &record, const Records &records);
 
 private:
   class Modules;

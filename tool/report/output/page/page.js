@@ -39,3 +39,9 @@ if (form) {
     });
   show();
 }
+
+for (const flame of document.querySelectorAll(".flame"))
+  flame.addEventListener("click", (event) => {
+    flame.querySelector(".widened")?.classList.remove("widened");
+    event.target.closest("button")?.parentElement.classList.add("widened");
+  });
