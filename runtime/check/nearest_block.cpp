@@ -5,15 +5,15 @@
 namespace heapwarden {
 namespace {
 
-/// A loop that has left its block runs on through the gaps and blocks beyond. Both addresses are
+/// A loop that has left its block runs on through the gaps and blocks beyond, perhaps by several
+/// instructions in turn. Each keeps here where it was last. Both addresses are
 /// inverted, or the leak scan would take them for references. Threads may garble an entry, which
 /// then at worst names another block.
 struct Stray {
-  uint32_t event;
   Address block;
   Address last;
 };
-constexpr unsigned strayBits = 6;
+constexpr unsigned strayBits = 4;
 constinit Stray strays[size_t{1} << strayBits] = {};
 
 /// Overruns are far commoner than underruns, and both commoner than either after a release.
@@ -26,6 +26,18 @@ size_t unlikelinessOf(const Block &block, Address address) {
   const size_t distance =
       address < block.user ? 2 * (block.user - address) : address - block.bytes().end;
   return distance + (block.record.inUse() ? 0 : ofReleased);
+}
+
+/// The block of a loop that has just run up to this byte, if any.
+Block blockLeftBehind(Address poisoned) {
+  for (const Stray &stray : strays) {
+    const Block block = blockAt(~stray.block);
+    const Address last = ~stray.last;
+    if (block.record.inUse() && (last < block.user ? poisoned <= last : poisoned >= last) &&
+        isNextStep(last, poisoned))
+      return block;
+  }
+  return {};
 }
 
 Block nearestBlock(Address address) {
@@ -55,17 +67,11 @@ bool isNextStep(Address from, Address to) {
 }
 
 Block blockMeantBy(Address start, Address poisoned, const Event &accessed) {
-  Stray &stray = strays[hashSlot(accessed.id, strayBits)];
-  const Block earlier = stray.event == accessed.id ? blockAt(~stray.block) : Block();
-  const Address last = ~stray.last;
-  const bool runsOn = earlier.record.inUse() &&
-                      (last < earlier.user ? poisoned <= last : poisoned >= last) &&
-                      isNextStep(last, poisoned);
-  const Block block = runsOn ? earlier
-                      : start != poisoned && blockAt(start).bytes().contains(start)
-                          ? blockAt(start)
-                          : nearestBlock(poisoned);
-  stray = {accessed.id, ~block.user, ~poisoned};
+  Block block = blockLeftBehind(poisoned);
+  if (!block)
+    block = start != poisoned && blockAt(start).bytes().contains(start) ? blockAt(start)
+                                                                        : nearestBlock(poisoned);
+  strays[hashSlot(accessed.id, strayBits)] = {~block.user, ~poisoned};
   return block;
 }
 
