@@ -43,7 +43,7 @@ struct Budget {
     if (time < notBefore)
       return false;
     const uint64_t needed = (spent + cost - std::min(spent + cost, allowance)) * 100 / percent;
-    const uint64_t used = microsecondsOn(CLOCK_PROCESS_CPUTIME_ID);
+    const uint64_t used = needed == 0 ? 0 : microsecondsOn(CLOCK_PROCESS_CPUTIME_ID);
     // That clock is slow to read, so it is left alone for a while.
     if (used < needed)
       notBefore = time + std::min(needed - used, time / partOfRunPerRecord);
@@ -80,7 +80,7 @@ struct Moment {
 /// What is known of this process's run. A forked child starts another.
 struct Run {
   uint32_t logGeneration = 0;
-  Moment start, sampled, logged;
+  Moment start, sampled, logged, lookAtClock;
   Usage total;
   size_t peak = 0;
   uint64_t costOfSample = 0;
@@ -203,8 +203,12 @@ void takeSample(Moment moment, SampleReason reason, Budget &budget) {
 [[gnu::noinline]] void sampleIfDue(bool mayBePeak) {
   const ErrnoKeeper keeper;
   const Moment moment = now();
-  nextLookAtClock =
-      allocatedBytes + std::clamp(moment.allocated / 256, 8 * kibibyte, 256 * kibibyte);
+  // The clock takes a system call, so the faster bytes come, the more of them pass between looks.
+  const Moment last = std::exchange(run.lookAtClock, moment);
+  const size_t perMillisecond =
+      (moment.allocated - last.allocated) * 1000 / (moment.time - last.time + 1);
+  nextLookAtClock = allocatedBytes + std::clamp(std::min(perMillisecond, moment.allocated / 128),
+                                                8 * kibibyte, 16 * mebibyte);
   if (mayBePeak ||
       (isLater(moment, run.logged) && run.timeline.allows(run.costOfSample, moment.time)))
     takeSample(moment, SampleReason::Due, run.timeline);

@@ -7,9 +7,7 @@ using llvm::ArrayRef;
 namespace heapwarden::report {
 namespace {
 
-constexpr size_t maxProfiles = 8;
 constexpr size_t fewestSamples = 6;
-constexpr uint64_t leastGrowth = 2048;
 /// Growth must show in each of this many parts of the later half.
 constexpr size_t parts = 3;
 
@@ -59,7 +57,9 @@ bool keepsDoubling(ArrayRef<Sample> samples, ArrayRef<uint64_t> bytes, size_t &f
   constexpr size_t fewestSteps = 4;
   size_t steps = 0, beforeLastStep = 0;
   uint64_t level = bytes.back();
-  for (size_t index = bytes.size() - 1; index-- && bytes[index] && steps < fewestSteps;) {
+  for (size_t index = bytes.size() - 1; index--;) {
+    if (!bytes[index] || steps == fewestSteps)
+      break;
     // While the array is copied, both the old and the new one are there.
     if (bytes[index] > 2 * level)
       return false;
@@ -114,6 +114,7 @@ Trend trendOf(ArrayRef<Sample> samples, ArrayRef<uint64_t> bytes) {
       !keepsDoubling(samples, bytes.take_front(trend.to + 1), trend.from))
     return trend;
   const uint64_t growth = bytes[trend.to] - std::min(bytes[trend.from], bytes[trend.to]);
+  constexpr uint64_t leastGrowth = 2048;
   trend.growth = growth >= leastGrowth ? growth : 0;
   return trend;
 }
@@ -127,6 +128,7 @@ void rankSites(Profile &profile) {
 }
 
 void addProfile(Report &report, std::shared_ptr<Profile> profile) {
+  constexpr size_t maxProfiles = 8;
   if (!profile)
     return;
   report.profiles.push_back(std::move(profile));

@@ -115,8 +115,9 @@ void ProfilePrinter::printSnapshot(const Profile &profile) {
                                    " live in " + counted(now.blocks, "block") + ":");
   printLargest(profile, last);
   size_t earlier = last;
-  while (earlier-- && profile.samples[earlier].reason != SampleReason::Signal)
-    ;
+  for (size_t index = 0; index < last; ++index)
+    if (profile.samples[index].reason == SampleReason::Signal)
+      earlier = index;
   if (earlier < last) {
     const Sample &then = profile.samples[earlier];
     printer.printMessage("note", changeText(then.bytes, now.bytes) + " since the snapshot at " +

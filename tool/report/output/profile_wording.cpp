@@ -34,11 +34,10 @@ std::string wordsFor(const ChainLink &link, StringRef folder) {
 std::string sizeText(uint64_t bytes) {
   if (bytes < 1024)
     return counted(bytes, "byte");
-  double size = static_cast<double>(bytes) / 1024;
-  StringRef prefixes = "KMGTPE";
-  for (; size >= 1024; size /= 1024)
-    prefixes = prefixes.drop_front();
-  return llvm::formatv("{0:f1} {1}iB", size, prefixes.front());
+  const unsigned power = llvm::Log2_64(bytes) / 10;
+  return llvm::formatv("{0:f1} {1}iB",
+                       static_cast<double>(bytes) / static_cast<double>(uint64_t{1} << 10 * power),
+                       StringRef("KMGTPE")[power - 1]);
 }
 
 std::string durationText(uint64_t microseconds) {
