@@ -70,6 +70,7 @@ struct Site {
   Usage logged;
   size_t bytesAtSearch = 0;
   uint32_t rises = 0;
+  uint32_t searches = 0;
 };
 
 struct Moment {
@@ -180,10 +181,14 @@ void seekHolders(SampleReason reason) {
   if (chosen.empty() ||
       (reason == SampleReason::Due && !run.searches.allows(cost, run.sampled.time)))
     return;
-  run.searches.spendOn([] {
-    logHolders({chosen.begin(), chosen.end()},
-               [](uint32_t origin) { sites[origin].bytesAtSearch = sites[origin].logged.bytes; });
-  });
+  const auto settle = [](uint32_t origin) {
+    sites[origin].bytesAtSearch = sites[origin].logged.bytes;
+  };
+  run.searches.spendOn([&] { logHolders({chosen.begin(), chosen.end()}, settle); });
+  // A buffer that is forever being reallocated gets one second try, and no more.
+  for (const uint32_t origin : chosen)
+    if (++sites[origin].searches % 2 == 0)
+      settle(origin);
 }
 
 void takeSample(Moment moment, SampleReason reason, Budget &budget) {
