@@ -34,7 +34,7 @@ constinit std::atomic<bool> foundLeaks = false;
 
 void heapwarden_ignore(const void *pointer) {
   if (const Block block = blockAt(addressOf(pointer)); block.state() == State::Live)
-    block.slot->replace(block.record, block.record.with(Record::epoch, ignoredEpoch));
+    block.slot->replace(block.record, block.record.movedToEpoch(ignoredEpoch));
 }
 
 void heapwarden_begin_ignoring() {

@@ -5,6 +5,7 @@
 #include "runtime/finding/process_record.h"
 #include "runtime/include/heapwarden/program_functions.h"
 #include "runtime/platform/options.h"
+#include "runtime/protocol/kinds.h"
 
 #include <sys/auxv.h>
 
@@ -67,9 +68,9 @@ void startWithSettings(char *const *arguments, char *const *environment) {
   Text suppressions;
   suppressions.append(ask(&ProgramFunctions::suppressions, ""));
   if (!options.reportsMismatches)
-    suppressions.append("\nmismatched-dealloc:*");
+    suppressions.format("\n%s:*", wordFor(protocol::Kind::MismatchedDealloc));
   if (!options.reportsWrongTypes)
-    suppressions.append("\nwrong-type-delete:*");
+    suppressions.format("\n%s:*", wordFor(protocol::Kind::WrongTypeDelete));
   startRecords({Allocator::Heapwarden, arguments, suppressions.view(), ignored.view()},
                environment);
   if (error.problem) {

@@ -102,6 +102,10 @@ public:
   }
   constexpr Record turnedPool() const { return with(holdsPool, true); }
   constexpr Record tiedToModule() const { return with(describesModule, true); }
+  /// A Live block is ignored, or has been reported as a leak.
+  constexpr Record movedToEpoch(uint32_t when) const { return with(epoch, when); }
+  constexpr Record marked() const { return with(reached, true); }
+  constexpr Record unmarked() const { return with(reached, false); }
   /// Live to Releasing.
   constexpr Record announced(uint32_t event) const {
     return with(state, State::Releasing).with(release, event);

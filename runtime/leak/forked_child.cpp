@@ -46,7 +46,7 @@ bool ChangedHeap::reachesOwnBlocks(const LiveStack &own, const StoppedThreads &s
       return;
     const bool isOwn = isLeakCandidate(block.record, since);
     unreached -= isOwn;
-    block.update(block.record.with(Record::reached, true));
+    block.update(block.record.marked());
     if (isOwn || block.size <= largestInheritedFollowed)
       pending.push(block.bytes());
   };
@@ -55,7 +55,7 @@ bool ChangedHeap::reachesOwnBlocks(const LiveStack &own, const StoppedThreads &s
     forEachReferenceIn(pending.pop(), roots, reach);
   forEachBlock([](Block &block) {
     if (block.record[Record::reached])
-      block.update(block.record.with(Record::reached, false));
+      block.update(block.record.unmarked());
   });
   return unreached == 0 && roots.areCertain() && !roots.ranOutOfMemory();
 }

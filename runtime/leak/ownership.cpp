@@ -12,7 +12,7 @@ namespace {
 
 // While ownership is worked out, a node's record holds its index in place of its two events.
 Record standInFor(Record record, uint32_t index) {
-  return record.with(Record::reached, true)
+  return record.marked()
       .with(Record::origin, index >> eventIdBits)
       .with(Record::release, index % (1U << eventIdBits));
 }

@@ -31,7 +31,7 @@ private:
   static bool mark(Block &block) {
     if (block.record[Record::reached])
       return false;
-    block.update(block.record.with(Record::reached, true));
+    block.update(block.record.marked());
     return true;
   }
 
@@ -124,7 +124,7 @@ protocol::LeakScan scanForLeaks(const LiveStack &own, const StoppedThreads &stop
   forEachBlock([&](Block &block) {
     inspect(block);
     if (block.record[Record::reached]) {
-      block.update(block.record.with(Record::reached, false));
+      block.update(block.record.unmarked());
       if (listsReachable && isLeakCandidate(block.record, since))
         reachable.add(block);
     } else if (marked && block.state() != State::Released) {

@@ -24,27 +24,34 @@
 // A block that holds these bytes and no more. They are all released at the end.
 void *blocks[64];
 int blockCount;
-#define EXACTLY(text) (char *)(blocks[blockCount++] = memcpy(malloc(sizeof text - 1), text, sizeof text - 1))
+#define EXACTLY(text)                                                                              \
+  (char *)(blocks[blockCount++] = memcpy(malloc(sizeof text - 1), text, sizeof text - 1))
 
 static void formats(void) {
   char *bare = EXACTLY("abcd"), *count = EXACTLY("?");
   printf("%3$.*2$s %1$.1Lf %4$.1f%5$hhn %3$.4s\n", 1.5L, 3, bare, 2.5, count);
-  printf("%d %d %d %d %d %d %.1Lf %*.*s%%s %s\n", *count, 2, 3, 4, 5, 6, 1.5L, 5, 4, bare, (char *)NULL);
+  printf("%d %d %d %d %d %d %.1Lf %*.*s%%s %s\n", *count, 2, 3, 4, 5, 6, 1.5L, 5, 4, bare,
+         (char *)NULL);
   printf("%g %g %g %g %g %g %g %g %g %g %.4s\n", 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., bare);
   printf("%.1ls\n", (wchar_t *)EXACTLY("w\0\0\0"));
 
   char *word = EXACTLY("..."), *set = EXACTLY("..."), *made, *unreached = bare + 4;
   short *number = (short *)EXACTLY("..");
-  printf("%d ", sscanf("skip ab 7 ]%x wxyz more", "%*s %s %hd %[]%]x %4c %ms %d", word, number, set, bare, &made, unreached));
+  printf("%d ", sscanf("skip ab 7 ]%x wxyz more", "%*s %s %hd %[]%]x %4c %ms %d", word, number, set,
+                       bare, &made, unreached));
   printf("%s %d %s %.4s %s\n", word, *number, set, bare, made);
   printf("%d\n", sscanf("8 cd", "%2$hd %1$s", word, number));
   free(made);
   char *end;
   printf("%ld %d ", strtol(EXACTLY(" 12,"), &end, 10), atoi(EXACTLY("-3x")));
-  printf("%c %g %g %Lg\n", *end, strtod(EXACTLY("1.5;"), NULL), atof(EXACTLY("2.5;")), strtold("3.5", NULL));
+  printf("%c %g %g %Lg\n", *end, strtod(EXACTLY("1.5;"), NULL), atof(EXACTLY("2.5;")),
+         strtold("3.5", NULL));
 }
 
-static int printNothing(FILE *stream, const struct printf_info *info, const void *const *arguments) { return 0; }
+static int printNothing(FILE *stream, const struct printf_info *info,
+                        const void *const *arguments) {
+  return 0;
+}
 static int takeOnePointer(const struct printf_info *info, size_t count, int *types, int *sizes) {
   *types = PA_POINTER;
   return 1;
@@ -57,7 +64,8 @@ static void ownConversion(void) {
 
 // Each length and each distance from a page that cannot be read.
 static void everyLength(void) {
-  char *edge = (char *)mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + 4096;
+  char *edge =
+      (char *)mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + 4096;
   mprotect(edge, 4096, PROT_NONE);
   unsigned long sum = 0;
   for (int length = 0; length < 200; length++) {
@@ -65,8 +73,9 @@ static void everyLength(void) {
     strcpy(right, left);
     for (int at = 0; at <= length; at++) {
       right[at] += at < length ? 200 : 0;
-      sum = sum * 31 + strlen(right + at) + (strcmp(left, right) < 0) + 2 * !strncmp(right, left, at) +
-            4 * !strncmp(right, left, at + 1) + 8 * !strcasecmp(left, right) + 16 * !strchr(right + at, 'a');
+      sum = sum * 31 + strlen(right + at) + (strcmp(left, right) < 0) +
+            2 * !strncmp(right, left, at) + 4 * !strncmp(right, left, at + 1) +
+            8 * !strcasecmp(left, right) + 16 * !strchr(right + at, 'a');
       right[at] = left[at];
     }
     free(right);
@@ -93,7 +102,9 @@ static void kernel(void) {
   out[1].iov_base = in[0].iov_base + 2;
   printf("%zd ", writev(ends[0], out, 3));
   printf("%zd %.3s ", readv(ends[1], in, 3), in[1].iov_base);
-  struct msghdr sent = {.msg_iov = out, .msg_iovlen = 3}, received = {.msg_iov = in, .msg_iovlen = 1, .msg_name = EXACTLY(".."), .msg_namelen = 100};
+  struct msghdr sent = {.msg_iov = out, .msg_iovlen = 3},
+                received = {
+                    .msg_iov = in, .msg_iovlen = 1, .msg_name = EXACTLY(".."), .msg_namelen = 100};
   sendmsg(ends[0], &sent, 0);
   printf("%zd ", recvmsg(ends[1], &received, 0));
   printf("%d %d ", received.msg_flags == MSG_TRUNC, received.msg_namelen);
@@ -109,7 +120,8 @@ static void kernel(void) {
     void *volatile pointer = wild[index];
     errno = 0;
     printf("%d %d %zd ", open(pointer, O_RDONLY), stat("/", pointer), write(ends[0], pointer, 1));
-    printf("%zd %zd %zd ", writev(ends[0], pointer, 1), sendmsg(ends[0], pointer, 0), recvmsg(ends[1], pointer, MSG_DONTWAIT));
+    printf("%zd %zd %zd ", writev(ends[0], pointer, 1), sendmsg(ends[0], pointer, 0),
+           recvmsg(ends[1], pointer, MSG_DONTWAIT));
     printf("%d\n", errno == EFAULT);
   }
 }

@@ -30,8 +30,11 @@ volatile long sink;
 volatile size_t four = 4;
 
 // A block that holds these bytes and no more.
-#define BLOCK(text) (kept[keptCount] = memcpy(malloc(sizeof text - 1), text, sizeof text - 1), (void *)kept[keptCount++])
-#define RELEASED() (kept[keptCount] = calloc(64, 1), free(kept[keptCount]), (void *)kept[keptCount++])
+#define BLOCK(text)                                                                                \
+  (kept[keptCount] = memcpy(malloc(sizeof text - 1), text, sizeof text - 1),                       \
+   (void *)kept[keptCount++])
+#define RELEASED()                                                                                 \
+  (kept[keptCount] = calloc(64, 1), free(kept[keptCount]), (void *)kept[keptCount++])
 
 static void logged(const char *format, ...) {
   va_list arguments;
@@ -91,7 +94,8 @@ static void kernel(void) {
   // CHECK-DAG: :[[@LINE-1]]: error: read {{.*}}'open'{{.*}}[use-after-free]
   fopen(BLOCK("/no/such"), "r");
   // CHECK-DAG: :[[@LINE-1]]: error: read {{.*}}'fopen'{{.*}}[overrun]
-  struct iovec out[] = {{"abcd", 4}, {BLOCK("efgh"), 5}}, in[] = {{BLOCK("...."), 4}, {BLOCK("..."), 100}};
+  struct iovec out[] = {{"abcd", 4}, {BLOCK("efgh"), 5}},
+               in[] = {{BLOCK("...."), 4}, {BLOCK("..."), 100}};
   writev(ends[0], out, 2);
   // CHECK-DAG: :[[@LINE-1]]: error: read of 5 bytes by 'writev'{{.*}}[overrun]
   readv(ends[1], in, 2);

@@ -28,7 +28,8 @@ void leave(bool byJump) {
 }
 
 char *poisonedPages(char *at, size_t size) {
-  auto *pages = static_cast<char *>(mmap(at, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | (at ? MAP_FIXED : 0), -1, 0));
+  auto *pages = static_cast<char *>(mmap(
+      at, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | (at ? MAP_FIXED : 0), -1, 0));
   assert(!__asan_address_is_poisoned(pages));
   __asan_poison_memory_region(pages, size);
   assert(__asan_address_is_poisoned(pages));

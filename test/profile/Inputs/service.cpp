@@ -17,7 +17,7 @@ char *volatile scratch;
 volatile unsigned work;
 
 __attribute__((noinline)) void remember(long id) {
-  registry->visitors[id].reset(new Visitor());
+  registry->visitors[id].reset(new Visitor()); // Never erased.
 }
 
 int main(int count, char **) {

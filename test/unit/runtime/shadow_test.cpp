@@ -17,8 +17,12 @@ TEST(Shadow, OpensExactlyTheBlock) {
   for (int round = 0; round < 20'000; ++round) {
     size_t size = random() % (round % 100 ? 600 : 300'000);
     void *block = round % 7 ? malloc(size) : memalign(32 << random() % 9, size);
-    if (round % 3 == 0)
-      block = realloc(block, size = 1 + size + random() % 40 - std::min<size_t>(size, 20));
+    if (round % 3 == 0) {
+      size += 1 + random() % 40 - std::min<size_t>(size, 20);
+      void *resized = realloc(block, size);
+      ASSERT_NE(resized, nullptr);
+      block = resized;
+    }
     const Address user = addressOf(block);
     ASSERT_EQ(firstPoisoned({user, user + size + 1}), user + size) << size;
     for (Address at = user - Chunk::headBytes; at < user; ++at)

@@ -55,7 +55,7 @@ void resolveBackPointers(std::vector<Finding> &findings) {
       if (index != owner) {
         member.indirect = true;
         member.pointsBack = made(index).container.empty();
- member.owners = {owner};
+        member.owners = {owner};
       }
     }
   }
