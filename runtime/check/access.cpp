@@ -164,7 +164,7 @@ Finding findingAbout(Kind kind, const Block &block, Address start, const BadAcce
   if (start)
     finding.add(Field::Offset, bad.bytes.begin - start);
   finding.add(Field::Access, bad.access);
-  if (bad.bytes.size())
+  if (bad.bytes.end != bad.bytes.begin)
     finding.add(Field::AccessSize, std::min<size_t>(bad.bytes.size(), INT64_MAX));
   finding.add(Field::SeenBy, bad.seenBy);
   return finding;
