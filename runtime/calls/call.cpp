@@ -1,5 +1,7 @@
 #include "runtime/calls/call.h"
 
+#include "runtime/heap/large.h"
+
 namespace heapwarden::calls {
 namespace {
 
@@ -18,6 +20,8 @@ size_t roomAt(Address start, size_t bound) {
   constexpr size_t mostToScan = 4096;
   if (!isCheckable(start))
     return bound;
+  if (hasPartlyPoisonedBlock) [[unlikely]]
+    poisonIfSealed(start);
   if (bound > cheapToScan)
     if (const size_t room = roomInBlock(start); room != unlimited)
       return std::min(room, bound);
@@ -33,6 +37,8 @@ size_t roomAt(Address start, size_t bound) {
 }
 
 size_t Call::check(Address start, size_t size, Access access) {
+  if (hasPartlyPoisonedBlock) [[unlikely]]
+    poisonIfSealed(start);
   return !isCheckable(start) || isUnpoisoned(start, size) ? size : judge(start, size, access);
 }
 

@@ -5,7 +5,7 @@
 
 namespace heapwarden::calls {
 
-/// longjmp and throw.
+/// longjmp, setcontext and throw.
 void leavesFrames(Call &call, SavedCall &);
 /// makecontext.
 void takesStack(Call &call, SavedCall &);

@@ -9,7 +9,7 @@
 #include "runtime/finding/region.h"
 #include "runtime/heap/large.h"
 #include "runtime/heap/walk.h"
-#include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/linux/pages.h"
 #include "runtime/platform/lock.h"
 #include "runtime/stack/depot.h"
 
@@ -103,14 +103,34 @@ bool judgePoison(Address poisoned, const BadAccess &bad, Frame from) {
   }
 }
 
+/// The same as `firstPoisoned`, but a vast range is followed only as far as its memory goes on.
+Address firstPoisonedInMemory(Range bytes) {
+  constexpr size_t stride = 16 * mebibyte;
+  while (bytes.size() > stride) {
+    const Address next = bytes.begin + stride;
+    if (const Address found = firstPoisoned({bytes.begin, next}); found < next)
+      return found;
+    if (!isReadable(next) && !spanAt(next))
+      return bytes.end;
+    bytes.begin = next;
+  }
+  return firstPoisoned(bytes);
+}
+
 size_t judgeRange(const BadAccess &bad, Frame from) {
   // A signal handler may have interrupted the runtime, whose structures may be half changed.
   if (!hasShadow || hostAllocator || holdsLock())
     return bad.bytes.size();
   const ErrnoKeeper keeper;
   const Range bytes{bad.bytes.begin, bad.bytes.end < bad.bytes.begin ? ~Address{0} : bad.bytes.end};
+  const bool isEndless = bad.access == Access::Write && bytes.size() >> addressBits;
   for (Address at = bytes.begin;; at = roundDown(at, granuleBytes) + granuleBytes) {
-    at = firstPoisoned({at, bytes.end});
+    at = firstPoisonedInMemory({at, bytes.end});
+    // A negative length, for memory that has no gap of its own to run into.
+    if (isEndless && (at >= bytes.end || (!spanAt(bytes.begin) && spanAt(at)))) {
+      reportInRegion(Kind::Overrun, bad, accessEvent(bad, from));
+      return 0;
+    }
     if (at >= bytes.end)
       return bad.bytes.size();
     if (!judgePoison(at, bad, from))
@@ -118,7 +138,7 @@ size_t judgeRange(const BadAccess &bad, Frame from) {
     justReportedStart = ~bytes.begin;
     justReportedSize = bytes.size();
     if (bad.access == Access::Write && spanAt(at))
-      noteReportedWrite({at, bytes.end});
+      noteReportedWrite({at, std::min(bytes.end, Address{1} << addressBits)});
     return at - bytes.begin;
   }
 }

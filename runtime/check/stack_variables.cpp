@@ -3,10 +3,12 @@
 #include "runtime/base/split.h"
 #include "runtime/check/variable_loops.h"
 #include "runtime/platform/glibc/thread_stack.h"
+#include "runtime/platform/linux/signal_stack.h"
 #include "runtime/platform/linux/stopped_threads.h"
 #include "runtime/platform/linux/system_call.h"
 #include "runtime/stack/depot.h"
 
+#include <array>
 #include <charconv>
 
 namespace heapwarden {
@@ -25,6 +27,8 @@ struct Header {
   Address description;
   /// In the function.
   Address pc;
+
+  bool operator==(const Header &) const = default;
 };
 
 struct Local {
@@ -105,6 +109,14 @@ bool isSameFunction(Address pc, Address returnAddress) {
   return described->function == running->function || isColdPart(*running) || isColdPart(*described);
 }
 
+/// The program goes on after a finding, and an underrun may then write over a part of a header.
+bool isIntact(const Header &header) {
+  if (header.magic == Header::ofAlloca)
+    return true;
+  const Module *module = moduleAt(header.pc);
+  return module && module->pages.contains(header.description);
+}
+
 /// The header of the frame's own that describes the address, or null.
 const Header *headerFor(Address address, const LiveFrame &frame) {
   for (Address at = roundDown(address, granuleBytes); at >= frame.bytes.begin; at -= granuleBytes) {
@@ -112,7 +124,7 @@ const Header *headerFor(Address address, const LiveFrame &frame) {
     const auto *header = pointerTo<Header>(at);
     if (((poison == Poison::BeforeLocals && header->magic == Header::ofLocals) ||
          (poison == Poison::BeforeAlloca && header->magic == Header::ofAlloca)) &&
-        isSameFunction(header->pc, frame.pc))
+        isSameFunction(header->pc, frame.pc) && isIntact(*header))
       return header;
   }
   return nullptr;
@@ -122,6 +134,24 @@ bool isWhollyOutOfScope(Range bytes) {
   return std::all_of(shadowOf(bytes.begin), shadowOf(bytes.end - 1) + 1, [](int8_t shadow) {
     return static_cast<Poison>(shadow) == Poison::OutOfScope;
   });
+}
+
+/// GCC's code takes a new frame's shadow for clear and poisons only the gaps, so a local keeps the
+/// mark of whatever lay there before. Such marks reach beyond the frame's first or last gap.
+bool liesOnStalePoison(const Header &header, Range local, Address frameEnd) {
+  const int8_t *last = shadowOf(frameEnd);
+  const auto is = [](Poison poison) {
+    return [poison](int8_t shadow) { return static_cast<Poison>(shadow) == poison; };
+  };
+  const auto isOfLocals = [](int8_t shadow) {
+    return std::ranges::count(std::array{Poison::BeforeLocals, Poison::BetweenLocals,
+                                         Poison::AfterLocals, Poison::OutOfScope},
+                              static_cast<Poison>(shadow)) != 0;
+  };
+  const int8_t *lastGap =
+      std::find_if<const int8_t *>(shadowOf(local.end), last, is(Poison::AfterLocals));
+  const int8_t *beyond = std::find_if_not(lastGap, last, is(Poison::AfterLocals));
+  return isOfLocals(shadowOf(addressOf(&header))[-1]) || (beyond != last && isOfLocals(*beyond));
 }
 
 /// Whether the poison at `address` is the gap that a function keeps around this local.
@@ -178,6 +208,13 @@ void reportLocal(Kind kind, const Header &header, const Local &local, int thread
 struct Believed {
   const Event *accessed = nullptr;
   LiveFrame frame{};
+  /// Where the same fault would be found again. Judging it takes as long as the frame is large.
+  Range faulty;
+  Kind kind{};
+  Local local;
+  const Header *header = nullptr;
+  /// Tells whether the frame at that place is still one of the same function.
+  Header headerThen{};
 };
 constinit thread_local Believed believed;
 
@@ -185,6 +222,12 @@ constinit thread_local Believed believed;
 
 bool judgeNearLocal(Address poisoned, const BadAccess &bad, Frame from) {
   Event &accessed = accessEvent(bad, from);
+  if (believed.accessed == &accessed && believed.faulty.contains(poisoned) &&
+      *believed.header == believed.headerThen) {
+    reportLocal(believed.kind, *believed.header, believed.local, believed.frame.thread, poisoned,
+                bad, accessed);
+    return true;
+  }
   const std::optional<LiveFrame> frame =
       believed.accessed == &accessed && believed.frame.bytes.contains(poisoned)
           ? believed.frame
@@ -198,14 +241,16 @@ bool judgeNearLocal(Address poisoned, const BadAccess &bad, Frame from) {
   if (!local.bytes.contains(bad.bytes.begin))
     local = nearestLocal(*header, poisoned);
   const std::optional<Kind> fault = faultAt(poisoned, local.bytes, bad.bytes.begin);
-  if (!fault) {
+  const bool isOutOfScope = fault == Kind::UseAfterScope;
+  if (!fault || (isOutOfScope && liesOnStalePoison(*header, local.bytes, frame->bytes.end))) {
     if (local.bytes.contains(poisoned))
       unpoison(local.bytes);
     else
       clearStale(poisoned, frame->bytes.end);
     return false;
   }
-  believed = {&accessed, *frame};
+  const Range faulty = isOutOfScope ? local.bytes : Range{poisoned, poisoned + 1};
+  believed = {&accessed, *frame, faulty, *fault, local, header, *header};
   reportLocal(*fault, *header, local, frame->thread, poisoned, bad, accessed);
   return true;
 }
@@ -218,12 +263,17 @@ std::optional<Address> callInFrameHolding(Address address) {
 void clearStackPoison(Address sp) {
   if (!hasShadow)
     return;
-  // On a stack whose end is not known, what lies beyond this is left to be judged when it is hit.
-  constexpr size_t farthestOnFiber = 128 * kibibyte;
-  const Address top = topOfOwnStack(sp) ? topOfOwnStack(sp) : sp + farthestOnFiber;
-  for (Address at = sp; (at = firstPoisoned({at, top})) < top;) {
-    // A stack in a block or in a global ends at that one's own poison.
-    if (poisonAt(at) == Poison::Heap || poisonAt(at) == Poison::AfterGlobal)
+  // The end of a fiber's stack is not known, and the cost must not depend on what lies beyond it.
+  constexpr size_t farthestOnOtherStack = 128 * kibibyte;
+  const Range home = homeStack();
+  const Address top = home.contains(sp) ? home.end : sp + farthestOnOtherStack;
+  // A jump out of a handler leaves the frames that the signal interrupted too.
+  if (!home.contains(sp) && isOnSignalStack())
+    clearShadow(home);
+  for (Address at = roundDown(sp, granuleBytes); (at = firstPoisoned({at, top})) < top;
+       at = roundDown(at, granuleBytes) + granuleBytes) {
+    // A stack in a block or in a global ends before that one's own poison.
+    if (const Poison poison = poisonAt(at); poison == Poison::Heap || poison == Poison::AfterGlobal)
       return;
     *shadowOf(at) = 0;
   }

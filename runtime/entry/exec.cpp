@@ -3,6 +3,7 @@
 // glibc's functions call one another directly, so each needs a wrapper.
 #include "runtime/base/environment.h"
 #include "runtime/check/access.h"
+#include "runtime/check/stack_variables.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/finding/process_record.h"
@@ -42,6 +43,8 @@ template <class Exec> int replaceProcess(const char *path, char *const *argument
     markProcess(ProcessState::Running);
     return result;
   }
+  // A child of vfork leaves its frames on its parent's stack.
+  clearStackPoison(addressOf(__builtin_frame_address(0)));
   if (!hasStarted() || !isUnderGate())
     return exec();
   // A child of vfork writes to its parent's records.

@@ -1,11 +1,11 @@
-// The calls of <sanitizer/asan_interface.h>, common_interface_defs.h and allocator_interface.h.
+// The calls of <sanitizer/asan_interface.h>, common_interface_defs.h and allocator_interface.h
+// that concern memory. Those for reports and debugging are in sanitizer_reports.cpp.
 #include "runtime/check/checked_copy.h"
+#include "runtime/check/quarantine/quarantine.h"
 #include "runtime/entry/export.h"
 #include "runtime/include/heapwarden/heapwarden.h"
 #include "runtime/platform/glibc/thread_stack.h"
 #include "runtime/platform/options.h"
-#include "runtime/platform/text.h"
-#include "runtime/stack/depot.h"
 
 #include <utility>
 
@@ -183,11 +183,10 @@ HEAPWARDEN_EXPORT int __sanitizer_verify_double_ended_contiguous_container(const
 
 HEAPWARDEN_EXPORT void __sanitizer_start_switch_fiber(void **frames, const void *bottom,
                                                       size_t size) {
-  constexpr size_t usualStack = 8 * mebibyte;
   if (frames)
     *frames = nullptr;
   if (!currentFiber.size)
-    currentFiber = {~(topOfOwnStack(thisCaller().sp) - usualStack), usualStack};
+    currentFiber = {~homeStack().begin, homeStack().size()};
   // A fiber that saves nothing never comes back.
   if (!frames && hasShadow &&
       Range{~currentFiber.bottom, ~currentFiber.bottom + currentFiber.size}.contains(
@@ -204,6 +203,8 @@ HEAPWARDEN_EXPORT void __sanitizer_finish_switch_fiber(void *, const void **bott
     *size = left.size;
 }
 
+HEAPWARDEN_EXPORT void __asan_suppress_fake_stack() {}
+HEAPWARDEN_EXPORT void __asan_unsuppress_fake_stack() {}
 HEAPWARDEN_EXPORT void *__asan_get_current_fake_stack() { return nullptr; }
 HEAPWARDEN_EXPORT void *__asan_addr_is_in_fake_stack(void *, void *, void **, void **) {
   return nullptr;
@@ -241,6 +242,10 @@ HEAPWARDEN_EXPORT size_t __sanitizer_get_allocated_size(const volatile void *poi
   return __sanitizer_get_ownership(pointer) ? blockAt(addressOf(pointer)).size : 0;
 }
 
+HEAPWARDEN_EXPORT size_t __sanitizer_get_allocated_size_fast(const volatile void *pointer) {
+  return __sanitizer_get_allocated_size(pointer);
+}
+
 HEAPWARDEN_EXPORT size_t __sanitizer_get_estimated_allocated_size(size_t size) { return size; }
 
 #define HEAPWARDEN_STATISTIC(name, value)                                                          \
@@ -252,21 +257,12 @@ HEAPWARDEN_EXPORT size_t __sanitizer_get_estimated_allocated_size(size_t size) {
 HEAPWARDEN_STATISTIC(current_allocated_bytes, totals.live_bytes)
 HEAPWARDEN_STATISTIC(heap_size, totals.heap_bytes + totals.mapped_bytes)
 HEAPWARDEN_STATISTIC(free_bytes, totals.free_bytes)
+HEAPWARDEN_EXPORT size_t __sanitizer_get_unmapped_bytes() { return 0; }
 
-HEAPWARDEN_EXPORT void __sanitizer_print_stack_trace() {
-  const Stack &stack = *resolveStack(thisCaller().frame(), nullptr).stack;
-  Text text;
-  unsigned number = 0;
-  for (const Step &step : stack.steps())
-    if (const Module *module = moduleOfFrame(step.pc - 1, stack.id))
-      text.format("    #%u (%s+%#lx)\n", number++, module->path, step.pc - 1 - module->bias);
-  writeAll(2, text.view());
+HEAPWARDEN_EXPORT void __sanitizer_purge_allocator() { releaseIdleMemory(0); }
+
+/// Zero says that they could not be installed.
+HEAPWARDEN_EXPORT int __sanitizer_install_malloc_and_free_hooks(void (*)(const void *, size_t),
+                                                                void (*)(const void *)) {
+  return 0;
 }
-
-// These steer reports that have no counterpart here; docs/from-asan.md lists them.
-HEAPWARDEN_EXPORT void __sanitizer_set_report_path(const char *) {}
-HEAPWARDEN_EXPORT void __sanitizer_set_report_fd(void *) {}
-HEAPWARDEN_EXPORT void __sanitizer_set_death_callback(void (*)()) {}
-HEAPWARDEN_EXPORT void __sanitizer_sandbox_on_notify(void *) {}
-HEAPWARDEN_EXPORT void __asan_set_death_callback(void (*)()) {}
-HEAPWARDEN_EXPORT void __asan_set_error_report_callback(void (*)(const char *)) {}

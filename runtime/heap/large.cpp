@@ -71,6 +71,13 @@ void poisonLargeBlock(const Span &span) {
   // In a sealed block the processor stops what the shadow does not.
   const size_t bytes = span.sealed ? std::min(span.size, 64 * kibibyte) : span.size;
   poison({span.user, span.user + bytes}, Poison::Heap);
+  if (bytes < span.size)
+    hasPartlyPoisonedBlock = true;
+}
+
+void poisonIfSealed(Address address) {
+  if (const Span *span = spanAt(address); span && span->sealed)
+    poison({address, address + 1}, Poison::Heap);
 }
 
 void recycleLarge(Span &span) {

@@ -31,6 +31,10 @@ bool resizeLarge(Span &span, size_t size);
 /// Opens the block in the shadow, and poisons its margins. The first `open` bytes are open already.
 void unpoisonLargeBlock(const Span &span, size_t open);
 void poisonLargeBlock(const Span &span);
+/// Only the start of a vast sealed block is poisoned. The kernel raises no fault in the rest, so an
+/// address that a library call is given is poisoned when it comes.
+inline constinit bool hasPartlyPoisonedBlock = false;
+void poisonIfSealed(Address address);
 
 /// Takes back a span whose block is released.
 void recycleLarge(Span &span);

@@ -1,5 +1,6 @@
 #include "runtime/check/release/reallocate.h"
 
+#include "runtime/check/access.h"
 #include "runtime/check/allocate.h"
 #include "runtime/check/damage.h"
 #include "runtime/check/host_allocator.h"
@@ -57,7 +58,8 @@ void *resizeInPlace(Block block, size_t size, const Event &origin) {
     poisonSmallBlock(block.user, oldSize);
     unpoisonSmallBlock(block.user, size);
   } else if (hasShadow) {
-    unpoisonLargeBlock(*block.span, oldSize);
+    // The program may count on realloc to take off the poison that it put there itself.
+    unpoisonLargeBlock(*block.span, hasOwnPoison ? 0 : oldSize);
   }
   sampling::countBlocks(1);
   block.update(Record::opened(origin.id, epochForNewBlock(), inRun ? size : 0));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/platform/glibc/process_start.h"
+#include "runtime/platform/processor.h"
 
 #include <pthread.h>
 
@@ -25,15 +26,16 @@ inline Range stackOfThisThread() {
   return stack;
 }
 
-/// Set when a thread other than the first starts.
+/// Set by each thread but the first, as it starts.
 inline constinit thread_local Range ownStack;
 
-/// The end of the calling thread's frames, or 0 if `sp` is on another stack, such as a fiber's.
-inline Address topOfOwnStack(Address sp) {
-  constexpr size_t deepestMainStack = 64 * mebibyte;
-  if (ownStack.contains(sp))
-    return ownStack.end;
-  return endOfMainFrames() - sp < deepestMainStack ? endOfMainFrames() : 0;
+/// Where the calling thread's frames lie, unless it runs a fiber or is on a signal stack.
+inline Range homeStack() {
+  // The kernel maps nothing else within 128 MiB of the main stack's top.
+  constexpr size_t deepest = 64 * mebibyte;
+  if (!ownStack.empty())
+    return ownStack;
+  return {roundDown(endOfMainFrames() - deepest, mebibyte), endOfMainFrames()};
 }
 
 } // namespace heapwarden

@@ -34,6 +34,12 @@ void withdrawSignalStack() {
   lent = 0;
 }
 
+bool isOnSignalStack() {
+  stack_t current{};
+  systemCall(SYS_sigaltstack, 0, &current);
+  return current.ss_flags & SS_ONSTACK;
+}
+
 long programSignalStack(const stack_t *wanted, stack_t *previous) {
   const long result = systemCall(SYS_sigaltstack, wanted, previous);
   if (result == 0 && previous && lent && addressOf(previous->ss_sp) == lent)
@@ -42,10 +48,8 @@ long programSignalStack(const stack_t *wanted, stack_t *previous) {
 }
 
 void runOnOwnStack(FunctionRef<void()> work) {
-  stack_t current{};
-  systemCall(SYS_sigaltstack, 0, &current);
   // The kernel would take a signal stack that was left for free, and a fault would write over it.
-  void *stack = current.ss_flags & SS_ONSTACK ? nullptr : resizeBuffer(nullptr, stackBytes);
+  void *stack = isOnSignalStack() ? nullptr : resizeBuffer(nullptr, stackBytes);
   if (!stack)
     return work();
   const auto run = [](const void *erased) { (*static_cast<const decltype(work) *>(erased))(); };

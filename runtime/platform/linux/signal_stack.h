@@ -13,6 +13,8 @@ namespace heapwarden {
 void lendSignalStack(Address &stack);
 void withdrawSignalStack();
 
+bool isOnSignalStack();
+
 /// sigaltstack as the program sees it. Returns 0 or a negated errno value.
 long programSignalStack(const stack_t *wanted, stack_t *previous);
 

@@ -1,7 +1,10 @@
 #include "tool/driver/plan/sanitizers.h"
 
+#include "tool/driver/process/process.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace heapwarden::driver {
 namespace {
@@ -108,6 +111,29 @@ SanitizerRequest takeOverSanitizers(const Compiler &compiler, CompilerCommand &c
   if (enabled.contains("fuzzer") && command.stage == Stage::Link)
     moveCxxLibraryToEnd(command);
   return request;
+}
+
+void leaveComparisonsToRuntime(const Compiler &compiler, CompilerCommand &command) {
+  if (!compiler.isClang() || command.stage != Stage::Link ||
+      !enabledSanitizers(command).contains("fuzzer") ||
+      command.last({"-shared", "-r", "-fno-sanitize-link-runtime"}) ||
+      (!compiler.isCxxDriver && command.last({"-static-libstdc++"})))
+    return;
+  // Clang's libraries differ in one word of their names, however they are installed.
+  const std::string answer =
+      runProcess({compiler.program.back(), "-rtlib=compiler-rt", "-print-libgcc-file-name"},
+                 {.input = "", .captureOutput = true, .captureErrors = true})
+          .output;
+  const auto [before, after] = StringRef(answer).rtrim().rsplit("builtins");
+  const std::string library = (before + "fuzzer" + after).str();
+  if (!llvm::sys::fs::exists(library))
+    return;
+  command.arguments.insert(
+      command.arguments.begin(),
+      {.role = Role::Linker,
+       .words = {"-Wl,--whole-archive", "-Xlinker", library, "-Wl,--no-whole-archive"}});
+  command.arguments.push_back(
+      {.role = Role::Linker, .words = {"-fno-sanitize=fuzzer", "-fsanitize=fuzzer-no-link"}});
 }
 
 } // namespace heapwarden::driver

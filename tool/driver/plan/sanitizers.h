@@ -24,4 +24,8 @@ std::set<std::string> enabledSanitizers(const CompilerCommand &command);
 /// Removes all that would link the library of ASan or LSan. Other sanitizers stay.
 SanitizerRequest takeOverSanitizers(const Compiler &compiler, CompilerCommand &command);
 
+/// Without ASan, Clang links libFuzzer with its own memcmp, strcmp and the like, which would take
+/// the place of the checked ones. This links libFuzzer alone; the runtime tells it of comparisons.
+void leaveComparisonsToRuntime(const Compiler &compiler, CompilerCommand &command);
+
 } // namespace heapwarden::driver

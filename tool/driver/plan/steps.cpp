@@ -37,6 +37,8 @@ Steps::Steps(const Compiler &compiler, CompilerCommand command, Mode mode)
     base.arguments.push_back({.role = Role::Preprocessor,
                               .words = {"-DHEAPWARDEN_CHECKED=1", "-idirafter",
                                         installedPath("lib/heapwarden/include")}});
+  if (sanitizers.address || mode != Mode::Light)
+    leaveComparisonsToRuntime(compiler, base);
   addRuntime(compiler, base, sanitizers.address ? Mode::Default : mode);
 }
 
