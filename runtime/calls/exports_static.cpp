@@ -1,5 +1,6 @@
 // The table's symbols in a static link, where the linker's --wrap leads to them. They are weak, so
-// a program's own --wrap comes first.
+// a program's own --wrap comes first. So are their references, since the glibc in a compiler's
+// sysroot may be older than the one that the runtime was built with.
 //
 // Linkers keep glibc's code together. What lies from __libc_start_main to ptsname_r, which
 // table.def sees to be the last of the table, is glibc's. Its own calls go unchecked, as in a
@@ -10,7 +11,7 @@
 #define WRAP_IF_0(name)
 // clang-format off
 #define WRAP_IF_1(name)                                                                            \
-  asm(".pushsection .data.rel.ro, \"aw\"\n.p2align 3\n"                                            \
+  asm(".weak __real_" #name "\n.pushsection .data.rel.ro, \"aw\"\n.p2align 3\n"                    \
       ".globl heapwardenOrigin_" #name "\n.hidden heapwardenOrigin_" #name "\n"                    \
       "heapwardenOrigin_" #name ": .quad __real_" #name "\n.popsection\n"                          \
       ".pushsection .text\n.weak __wrap_" #name "\n.type __wrap_" #name ", @function\n"            \

@@ -1,5 +1,6 @@
 #include "runtime/leak/live_stack.h"
 
+#include "runtime/platform/glibc/linkage.h"
 #include "runtime/platform/glibc/next_functions.h"
 #include "runtime/platform/glibc/process_start.h"
 #include "runtime/platform/processor.h"
@@ -20,9 +21,8 @@ bool isFiberBase(const Unwinder &unwinder) {
 bool waitsInCLibrary(const ucontext_t &context) {
   dl_find_object here;
   dl_find_object library;
-  return isAtSystemCall(context) &&
-         _dl_find_object(pointerTo(programCounterOf(context)), &here) == 0 &&
-         _dl_find_object(reinterpret_cast<void *>(next::exitAddress()), &library) == 0 &&
+  return isAtSystemCall(context) && findObject(pointerTo(programCounterOf(context)), here) &&
+         findObject(reinterpret_cast<void *>(next::exitAddress()), library) &&
          here.dlfo_link_map == library.dlfo_link_map;
 }
 

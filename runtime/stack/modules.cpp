@@ -1,6 +1,7 @@
 #include "runtime/stack/modules.h"
 
 #include "runtime/heap/block.h"
+#include "runtime/platform/glibc/linkage.h"
 #include "runtime/platform/linux/memory_map.h"
 #include "runtime/platform/processor.h"
 #include "runtime/platform/text.h"
@@ -65,7 +66,7 @@ const char *copyPath(const char *name, Address inside) {
 
 Module *enrolModuleAt(Address address, uint32_t nextStackId) {
   dl_find_object object;
-  if (_dl_find_object(pointerTo(address), &object) != 0)
+  if (!findObject(pointerTo(address), object))
     return nullptr;
   if (Module *known = moduleOfLinkMap(addressOf(object.dlfo_link_map)))
     return known;

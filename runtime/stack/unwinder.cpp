@@ -1,5 +1,6 @@
 #include "runtime/stack/unwinder.h"
 
+#include "runtime/platform/glibc/linkage.h"
 #include "runtime/platform/processor.h"
 #include "runtime/stack/dwarf_reader.h"
 
@@ -18,7 +19,7 @@ constexpr RegisterSet bitOf(int number) { return RegisterSet{1} << number; }
 std::optional<FrameRules> frameRulesAt(Address pc) {
   // A call may be its function's last instruction, so the return address can lie outside.
   dl_find_object object;
-  if (_dl_find_object(pointerTo(pc - 1), &object) != 0 || !object.dlfo_eh_frame)
+  if (!findObject(pointerTo(pc - 1), object) || !object.dlfo_eh_frame)
     return {};
   return findFrameRules({addressOf(object.dlfo_eh_frame)}, pc - 1);
 }

@@ -1,6 +1,8 @@
 // What differs between the shared runtime and the archive. Each links one of two definitions.
 #pragma once
 
+#include <dlfcn.h>
+
 namespace heapwarden {
 
 extern const bool isStaticallyLinked;
@@ -14,5 +16,8 @@ bool isLinkerStub(void *function);
 
 /// A function of whichever C++ library has been loaded, or null.
 void *cxxLibrarySymbol(const char *name);
+
+/// Describes the executable or library that holds an address, if one does. It takes no lock.
+bool findObject(void *address, dl_find_object &object);
 
 } // namespace heapwarden

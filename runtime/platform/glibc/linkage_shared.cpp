@@ -1,6 +1,5 @@
 #include "runtime/platform/glibc/linkage.h"
 
-#include <dlfcn.h>
 #include <initializer_list>
 #include <link.h>
 
@@ -23,6 +22,10 @@ void *cxxLibrarySymbol(const char *name) {
     if (void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD))
       return dlsym(handle, name);
   return nullptr;
+}
+
+bool findObject(void *address, dl_find_object &object) {
+  return _dl_find_object(address, &object) == 0;
 }
 
 } // namespace heapwarden

@@ -5,7 +5,10 @@
 #include "tool/support/installation.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Object/Archive.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/StringSaver.h"
 
 namespace heapwarden::driver {
@@ -53,8 +56,24 @@ bool linksCxxLibraryStatically(const Compiler &compiler, const CompilerCommand &
   });
 }
 
+/// The names that the compiler's libc.a defines; none if it cannot be read.
+llvm::StringSet<> namesInCLibrary(const Compiler &compiler, const CompilerCommand &command) {
+  Words words{compiler.program.back(), "-print-file-name=libc.a"};
+  for (const Argument &argument : command.arguments)
+    if (argument.role == Role::General)
+      append(words, argument.words);
+  const Outcome path =
+      runProcess(words, {.input = "", .captureOutput = true, .captureErrors = true});
+  llvm::StringSet<> names;
+  if (const auto file = llvm::MemoryBuffer::getFile(StringRef(path.output).trim()))
+    if (const auto archive = llvm::expectedToOptional(llvm::object::Archive::create(**file)))
+      for (const llvm::object::Archive::Symbol &symbol : (*archive)->symbols())
+        names.insert(symbol.getName());
+  return names;
+}
+
 /// Leads a static link's library calls through the runtime's checks.
-Words libraryCallOptions() {
+Words libraryCallOptions(const Compiler &compiler, const CompilerCommand &command) {
   // The checks pull in parts of glibc that may define what the program defines too. As in a shared
   // link, the program's definition is then to win.
   Words options{"--allow-multiple-definition"};
@@ -62,9 +81,12 @@ Words libraryCallOptions() {
   const std::string names =
       llvm::expectedToOptional(readText(installedPath("lib/heapwarden/wrapped.txt"), mebibyte))
           .value_or("");
+  // The glibc in a sysroot such as conda's lacks the newer ones.
+  const llvm::StringSet<> defined = namesInCLibrary(compiler, command);
   // A wrapped reference would no longer find the definition in one of the program's own archives.
   for (const StringRef name : llvm::split(StringRef(names).trim(), '\n'))
-    append(options, {"--wrap=" + name.str(), "--undefined=" + name.str()});
+    if (defined.empty() || defined.contains(name))
+      append(options, {"--wrap=" + name.str(), "--undefined=" + name.str()});
   return options;
 }
 
@@ -80,7 +102,7 @@ Words libraryOptions(const Compiler &compiler, const CompilerCommand &command, M
            {"--eh-frame-hdr", "--push-state", "--whole-archive", library + ".a", "--pop-state"});
     append(options, {"--wrap=_Fork", "--wrap=syscall"});
     if (mode != Mode::Light)
-      append(options, libraryCallOptions());
+      append(options, libraryCallOptions(compiler, command));
     return options;
   }
   if (!makesSharedLibrary(command))
