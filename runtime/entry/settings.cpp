@@ -9,6 +9,9 @@
 
 #include <sys/auxv.h>
 
+/// Only a free-threaded Python has this function.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void _Py_MergeZeroLocalRefcount(void *);
+
 namespace heapwarden {
 namespace {
 
@@ -60,6 +63,13 @@ void tellUser(Text &ignored, char *const *environment) {
     warn("note: ASAN_OPTIONS or LSAN_OPTIONS has turned the leak scan off");
 }
 
+/// The gate asks Python to use malloc, and a free-threaded one would refuse to start.
+void spareFreeThreadedPython(char *const *environment) {
+  const char *allocator = variableIn(environment, "PYTHONMALLOC");
+  if (_Py_MergeZeroLocalRefcount && allocator && std::string_view(allocator) == "malloc")
+    *const_cast<char *>(allocator) = '\0'; // Python takes an empty variable for unset.
+}
+
 } // namespace
 
 void startWithSettings(char *const *arguments, char *const *environment) {
@@ -83,6 +93,8 @@ void startWithSettings(char *const *arguments, char *const *environment) {
   }
   if (!isUnderGate())
     tellUser(ignored, environment);
+  else
+    spareFreeThreadedPython(environment);
 }
 
 bool programTurnedLeaksOff(bool isAtEnd) {

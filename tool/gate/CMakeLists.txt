@@ -4,6 +4,7 @@ add_library(heapwarden-gate STATIC
   descendants.cpp
   file_server.cpp
   filters.cpp
+  pools.cpp
   process_tree.cpp
   records_folder.cpp
   run.cpp

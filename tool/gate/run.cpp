@@ -3,6 +3,7 @@
 #include "runtime/protocol/gate.h"
 #include "tool/gate/census.h"
 #include "tool/gate/file_server.h"
+#include "tool/gate/pools.h"
 #include "tool/gate/process_tree.h"
 #include "tool/gate/records_folder.h"
 #include "tool/report/input/test_logs.h"
@@ -42,12 +43,6 @@ llvm::Error preloadRuntime() {
   return llvm::Error::success();
 }
 
-/// These libraries keep their objects in pools of their own, in which no leak would show.
-void turnPoolsOff() {
-  setenv("PYTHONMALLOC", "malloc", /*overwrite=*/0);
-  setenv("G_SLICE", "always-malloc", /*overwrite=*/0);
-}
-
 /// Without these, a process that has lost the environment would be checked by nobody.
 llvm::Error openWaysToGate(const RecordsFolder &folder, FileServer &server) {
   const std::string name = std::string(protocol::gateNamePrefix) + llvm::utohexstr(folder.key());
@@ -68,7 +63,7 @@ llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
     addToList("HEAPWARDEN_OPTIONS", "leaks=0", /*first=*/false);
   if (options.profile)
     addToList("HEAPWARDEN_OPTIONS", "profile=1", /*first=*/false);
-  turnPoolsOff();
+  turnPoolsOff(options.command.front());
   RecordsFolder folder;
   if (llvm::Error error = folder.create())
     return error;

@@ -1,0 +1,9 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+void _Py_MergeZeroLocalRefcount(void *object) {}
+
+int main(void) {
+  const char *allocator = getenv("PYTHONMALLOC");
+  printf("allocator: %s\n", allocator ? allocator : "");
+}
