@@ -57,7 +57,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, std::size_t size) {
   hasMacroInPragma(input);
   hasPaddedSection(input);
   areFrontEndWarnings(compiler.family, input);
-  usesModules(command, input);
+  isModuleOrImportsHeader(command, input);
   if (command.stage != Stage::Query)
     for (const CompilerCommand &part : splitByOutput(command))
       deriveSteps(compiler, part);

@@ -29,7 +29,7 @@ public:
     if (reason)
       compileSources(*reason);
     else if (command.has(Role::ModuleSource) || llvm::any_of(texts.checked, [&](StringRef text) {
-               return usesModules(command, text);
+               return isModuleOrImportsHeader(command, text);
              }))
       compileModule();
     else
@@ -142,7 +142,8 @@ private:
 
   /// A compiled module records the file that it came from, so the source is the better input.
   void compileModule() {
-    shortfalls.addLimit(command.subject() + " is not rewritten: it uses modules");
+    shortfalls.addLimit(command.subject() +
+                        " is not rewritten: it is a module or imports a header");
     if (!mustHideInstrumentation() || !sourcesNoticeInstrumentation())
       texts.checked.clear();
   }

@@ -132,10 +132,10 @@ bool hasMacroInPragma(StringRef text) {
   return false;
 }
 
-bool usesModules(const CompilerCommand &command, StringRef text) {
+bool isModuleOrImportsHeader(const CompilerCommand &command, StringRef text) {
   if (!mayUseModules(command))
     return false;
-  const llvm::Regex directive("^(module *;|(module|import) +[A-Za-z0-9_.: ]+;|import *[<\"])");
+  const llvm::Regex directive("^(module *;|module +[A-Za-z0-9_.: ]+;|import *[<\"])");
   for (StringRef line : llvm::split(text, '\n')) {
     line = line.ltrim();
     if (line.consume_front("export "))

@@ -29,7 +29,8 @@ Reason whyNoText(const CompilerCommand &command);
 /// so only while compiling, not under -E.
 bool hasMacroInPragma(llvm::StringRef text);
 
-/// Whether a preprocessed text declares or imports a module.
-bool usesModules(const CompilerCommand &command, llvm::StringRef text);
+/// Hooks are local to their file, so a module must not pass them on. A text that only imports named
+/// modules can have them.
+bool isModuleOrImportsHeader(const CompilerCommand &command, llvm::StringRef text);
 
 } // namespace heapwarden::driver
