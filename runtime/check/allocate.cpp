@@ -1,4 +1,5 @@
 #include "runtime/check/allocate.h"
+#include "runtime/check/running_test.h"
 
 #include "runtime/check/damage.h"
 #include "runtime/check/guard_pages.h"
@@ -151,6 +152,8 @@ void *allocateUnaligned(size_t size, Event &origin) { return allocateFor(origin,
 
 void *allocateFor(Event &origin, size_t size, size_t alignment, size_t spare) {
   const bool isEarly = origin.isEarly;
+  if (isEarly && origin.earlyBlocks == 0)
+    passLandmark(origin);
   void *block = placeAndOpen(origin, size, alignment, spare);
   if (isEarly)
     scrubDeadFrames();

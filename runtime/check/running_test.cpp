@@ -5,9 +5,24 @@
 #include "runtime/finding/test_names.h"
 
 namespace heapwarden {
+namespace {
+
+/// Each takes an epoch, and most of those are left for the program's own marks.
+constexpr uint32_t mostLandmarks = leakedEpoch / 8;
+
+constinit std::atomic<bool> namesItsTests = false;
+
+} // namespace
+
+void passLandmark(Event &origin) {
+  if (!namesItsTests && !origin.stack->starter && !origin.stack->isCut &&
+      currentEpoch < mostLandmarks)
+    noteLandmark(origin, startEpoch());
+}
 
 void startTest(std::string_view name) {
-  if (const char *current = currentTest(); name != (current ? current : ""))
+  namesItsTests = true;
+  if (const char *current = nameOf(currentTest()); name != (current ? current : ""))
     noteTest(name, startEpoch());
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/finding/log.h"
 #include "runtime/platform/glibc/linkage.h"
+#include "runtime/protocol/forms.h"
 #include "runtime/stack/twins.h"
 
 #include <cstdio>
@@ -27,12 +28,9 @@ bool isRuntime(const Module &module) {
 } // namespace
 
 const char *nameOf(Form form) {
-  static constexpr const char *names[] = {
-      nullptr,    "malloc", "calloc",  "realloc", "reallocarray", "aligned_alloc", "posix_memalign",
-      "memalign", "valloc", "pvalloc", "strdup",  "strndup",      "new",           "new[]",
-      "new",      "free",   "delete",  "delete[]"};
-  static_assert(std::size(names) == __heapwarden_form_delete_array + 1);
-  return form < std::size(names) ? names[form] : nullptr;
+  constexpr std::span names = wordsOf(protocol::Form{});
+  static_assert(names.size() == __heapwarden_form_delete_array + 1);
+  return form != __heapwarden_form_unknown && form < names.size() ? names[form] : nullptr;
 }
 
 void logModule(Module &module) {

@@ -1,5 +1,6 @@
 #include "runtime/finding/finding.h"
 
+#include "runtime/finding/ancestors.h"
 #include "runtime/finding/drawing.h"
 #include "runtime/finding/event_records.h"
 #include "runtime/finding/explain.h"
@@ -48,7 +49,7 @@ constinit bool anyFault = false;
 
 uint32_t &bucketOf(const Finding &finding) {
   const Address key = addressOf(finding.allocated) + 3 * addressOf(finding.released) +
-                      5 * addressOf(finding.accessed) + 7 * addressOf(finding.test) +
+                      5 * addressOf(finding.accessed) + 7 * addressOf(nameOf(finding.test)) +
                       finding.variable;
   return buckets[hashSlot(key, bucketBits)];
 }
@@ -58,7 +59,7 @@ Known *findKnown(const Finding &finding) {
     Known &entry = known[link - 1];
     if (entry.kind == finding.kind && entry.allocated == finding.allocated &&
         entry.released == finding.released && entry.accessed == finding.accessed &&
-        entry.variable == finding.variable && entry.test == finding.test)
+        entry.variable == finding.variable && entry.test == nameOf(finding.test))
       return &entry;
   }
   return nullptr;
@@ -66,9 +67,13 @@ Known *findKnown(const Finding &finding) {
 
 Known write(const Finding &finding) {
   const std::pair<Field, Event *> events[] = {
-      {Field::Allocated, finding.allocated},         {Field::Released, finding.released},
-      {Field::FirstReleased, finding.firstReleased}, {Field::Accessed, finding.accessed},
-      {Field::Declared, finding.declared},           {Field::Holder, finding.holder}};
+      {Field::Allocated, finding.allocated},
+      {Field::Released, finding.released},
+      {Field::FirstReleased, finding.firstReleased},
+      {Field::Accessed, finding.accessed},
+      {Field::Declared, finding.declared},
+      {Field::Holder, finding.holder},
+      {Field::Landmark, finding.test ? finding.test->landmark : nullptr}};
   for (const auto &[role, event] : events)
     if (event)
       logEvent(*event);
@@ -83,7 +88,7 @@ Known write(const Finding &finding) {
               finding.released,
               finding.accessed,
               finding.variable,
-              finding.test,
+              nameOf(finding.test),
               ++lastId,
               0,
               1,
@@ -108,8 +113,8 @@ Known write(const Finding &finding) {
     else
       record.add(detail.field, detail.number);
   }
-  if (finding.test)
-    record.add(Field::Test, finding.test);
+  if (entry.test)
+    record.add(Field::Test, entry.test);
   if (finding.drawn)
     addChunk(record, *finding.drawn);
   if (const std::optional<size_t> place = record.commit()) {
@@ -147,6 +152,8 @@ uint32_t report(const Finding &finding) {
         overwriteInLog(entry->countPlace, "%lu", ++entry->count);
       return entry->id;
     }
+    if (lastId == 0 && isUnderGate())
+      logAncestors();
     anyFault |= finding.kind != Kind::Reachable;
     Known entry = write(finding);
     id = entry.id;

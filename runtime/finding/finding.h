@@ -51,7 +51,7 @@ struct Finding {
   Event *holder = nullptr;
   Module *holderModule = nullptr;
   Module *module = nullptr;
-  const char *test = currentTest();
+  const Test *test = currentTest();
   /// The block whose chunk is drawn.
   const Block *drawn = nullptr;
   Detail details[14];

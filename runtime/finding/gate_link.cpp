@@ -1,44 +1,32 @@
 #include "runtime/finding/gate_link.h"
 
 #include "runtime/base/environment.h"
+#include "runtime/finding/ancestors.h"
 #include "runtime/platform/text.h"
 #include "runtime/protocol/gate.h"
 
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <sys/auxv.h>
 
 namespace heapwarden {
 namespace {
-
-constexpr int mostAncestors = 256;
 
 constinit char folder[PATH_MAX] = {};
 constinit uint32_t gateKey = 0;
 
 /// For a process whose environment was cleared. The gate adopts orphans, so it stays an ancestor.
 void findAmongAncestors() {
-  long process = systemCall(SYS_getppid);
-  for (int depth = 0; process > 0 && depth < mostAncestors; ++depth) {
+  forEachAncestor([](long process, std::string_view name) {
+    if (!name.starts_with(protocol::gateNamePrefix))
+      return true;
+    gateKey = strtoul(&name[protocol::gateNamePrefix.size()], nullptr, 16);
     char path[48];
-    char status[128] = {};
-    snprintf(path, sizeof path, "/proc/%ld/stat", process);
-    File(path).read(status, sizeof status - 1);
-    // The line starts "PID (NAME) STATE PARENT".
-    const char *beforeName = strchr(status, '(');
-    const char *afterName = strrchr(status, ')');
-    if (!beforeName || !afterName || strlen(afterName) <= 4)
-      return;
-    if (std::string_view(beforeName + 1).starts_with(protocol::gateNamePrefix)) {
-      gateKey = strtoul(beforeName + 1 + protocol::gateNamePrefix.size(), nullptr, 16);
-      snprintf(path, sizeof path, "/proc/%ld/fd/%d", process, protocol::gateDescriptor);
-      readLink(path, folder, sizeof folder - 1);
-      return;
-    }
-    process = strtol(afterName + 4, nullptr, 10);
-  }
+    snprintf(path, sizeof path, "/proc/%ld/fd/%d", process, protocol::gateDescriptor);
+    readLink(path, folder, sizeof folder - 1);
+    return false;
+  });
 }
 
 /// Returns a descriptor, or a negated errno value.

@@ -1,5 +1,7 @@
 #include "runtime/leak/leak_groups.h"
 
+#include "runtime/check/release/last_holders.h"
+
 namespace heapwarden {
 
 Finding BlockTotals::asFinding(Kind kind, uint32_t origin) const {
@@ -12,9 +14,13 @@ Finding BlockTotals::asFinding(Kind kind, uint32_t origin) const {
   return finding;
 }
 
-uint32_t LeakGroups::groupFor(uint32_t origin, uint32_t owner, uint32_t cycle, const char *test) {
+uint32_t LeakGroups::groupFor(uint32_t origin, uint32_t owner, uint32_t cycle, const Test *test) {
   // A report names no more tests than this for one finding.
   constexpr unsigned mostTests = 50;
+  // A whole stack of the main thread names its test by itself.
+  if (const Stack &stack = *eventWithId(origin).stack;
+      !nameOf(test) && !stack.starter && !stack.isCut)
+    test = nullptr;
   if (origin >= firstOfOrigin.size() && !firstOfOrigin.resize(origin + 1))
     return 0;
   uint32_t &first = firstOfOrigin[origin];
@@ -64,6 +70,8 @@ bool LeakGroups::report() {
       finding.add(Field::CausedBy, cause);
     group.finding = heapwarden::report(finding);
   }
+  if (!groups.empty())
+    logLastHolders();
   return !groups.overflowed() && !firstOfOrigin.overflowed();
 }
 

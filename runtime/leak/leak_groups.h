@@ -17,10 +17,10 @@ struct BlockTotals {
 class LeakGroups {
 public:
   /// `test` is the one that allocated the block, if any.
-  uint32_t direct(uint32_t origin, const char *test) { return groupFor(origin, 0, 0, test); }
+  uint32_t direct(uint32_t origin, const Test *test) { return groupFor(origin, 0, 0, test); }
   uint32_t ownedBy(uint32_t owner, uint32_t origin);
   /// Cycles with the same lowest origin among their members are taken for repeats of one.
-  uint32_t inCycle(uint32_t lowestOrigin, uint32_t origin, const char *test) {
+  uint32_t inCycle(uint32_t lowestOrigin, uint32_t origin, const Test *test) {
     return groupFor(origin, 0, lowestOrigin + 1, test);
   }
 
@@ -37,12 +37,12 @@ private:
     uint32_t depth;
     uint32_t nextOfOrigin;
     uint32_t finding;
-    const char *test;
+    const Test *test;
     BlockTotals totals;
   };
 
   Group &at(uint32_t group) const { return groups[group - 1]; }
-  uint32_t groupFor(uint32_t origin, uint32_t owner, uint32_t cycle, const char *test = nullptr);
+  uint32_t groupFor(uint32_t origin, uint32_t owner, uint32_t cycle, const Test *test = nullptr);
 
   Vector<Group> groups;
   Vector<uint32_t> firstOfOrigin;

@@ -33,7 +33,7 @@ constexpr size_t mostSitesPerRecord = 512;
 /// A site's holders are sought when it has risen so often without a fall, and again whenever it has
 /// grown by the factor.
 constexpr uint32_t risesBeforeSearch = 3;
-constexpr size_t leastBytesForSearch = 2 * kibibyte;
+constexpr size_t leastBytesForSearch = 512;
 constexpr size_t growthPerSearch = 16;
 constexpr size_t mostSitesPerSearch = 64;
 
@@ -42,8 +42,10 @@ struct Budget {
   bool allows(uint64_t cost, uint64_t time) {
     if (time < notBefore)
       return false;
-    const uint64_t needed = (spent + cost - std::min(spent + cost, allowance)) * 100 / percent;
-    const uint64_t used = needed == 0 ? 0 : microsecondsOn(CLOCK_PROCESS_CPUTIME_ID);
+    const uint64_t needed = (spent + cost) * 100 / percent;
+    if (spent + cost <= allowance || needed <= std::min(time, gracePeriod))
+      return true;
+    const uint64_t used = microsecondsOn(CLOCK_PROCESS_CPUTIME_ID);
     // That clock is slow to read, so it is left alone for a while.
     if (used < needed)
       notBefore = time + std::min(needed - used, time / partOfRunPerRecord);
@@ -60,8 +62,11 @@ struct Budget {
   }
 
   uint64_t percent;
-  /// Granted at the start, so that a short run has a profile too.
+  /// Granted whatever the share, so that a short run has a profile too.
   uint64_t allowance = 0;
+  /// For so long, time that has passed counts as used. A service that mostly waits would otherwise
+  /// earn too little for its first samples.
+  uint64_t gracePeriod = 0;
   uint64_t spent = 0;
   uint64_t notBefore = 0;
 };
@@ -86,7 +91,7 @@ struct Run {
   size_t peak = 0;
   uint64_t costOfSample = 0;
   /// Samples that look for a new peak must not starve those that the timeline needs.
-  Budget timeline{.percent = 3}, peaks{.percent = 1}, searches{.percent = 3};
+  Budget timeline{.percent = 3}, peaks{.percent = 1}, searches{.percent = 2};
 };
 
 constinit std::atomic<size_t> allocatedBytes = 0;
@@ -243,7 +248,8 @@ void startProfile() {
   if (!options.profile && !options.checkSignal)
     return;
   now();
-  run.timeline.allowance = 5'000;
+  run.timeline.allowance = 2'000;
+  run.timeline.gracePeriod = 1'000'000;
   run.searches.allowance = 20'000;
   if (options.profile)
     sampling::afterTaking = countBytes;

@@ -12,6 +12,8 @@ namespace heapwarden::protocol {
   ROW(Event, "event")                                                                              \
   ROW(Finding, "finding")                                                                          \
   ROW(Spawn, "spawn")                                                                              \
+  ROW(Ancestor, "ancestor")                                                                        \
+  ROW(Held, "held")                                                                                \
   ROW(Sample, "sample")                                                                            \
   ROW(Holders, "holders")                                                                          \
   ROW(Description, "description")                                                                  \
@@ -56,6 +58,7 @@ HEAPWARDEN_VOCABULARY(SampleReason, HEAPWARDEN_SAMPLE_REASONS)
   ROW(HasDestructor, "has_destructor")                                                             \
   ROW(Started, "started")                                                                          \
   ROW(Test, "test")                                                                                \
+  ROW(Landmark, "landmark")                                                                        \
   ROW(Kind, "kind")                                                                                \
   ROW(Count, "count")                                                                              \
   ROW(Blocks, "blocks")                                                                            \
@@ -94,6 +97,7 @@ HEAPWARDEN_VOCABULARY(SampleReason, HEAPWARDEN_SAMPLE_REASONS)
   ROW(Holder, "holder")                                                                            \
   ROW(HolderOffset, "holder_offset")                                                               \
   ROW(HolderModule, "holder_module")                                                               \
+  ROW(HolderReleased, "holder_released")                                                           \
   ROW(Owner, "owner")                                                                              \
   ROW(Cycle, "cycle")                                                                              \
   ROW(CausedBy, "caused_by")                                                                       \

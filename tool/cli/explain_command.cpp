@@ -34,7 +34,7 @@ void print(const Report &report, bool withSummary) {
 }
 
 void printRequest(const Records &records, const Arguments &arguments) {
-  Symbolizer symbolizer;
+  Symbolizer symbolizer(SystemDetail::ExportedNames);
   Console console;
   if (arguments.snapshot && !records.samples.empty())
     ProfilePrinter(console, currentFolder()).printSnapshot(*profileOf(records, symbolizer));
@@ -79,7 +79,7 @@ llvm::Expected<int> explain(const Arguments &arguments) {
   if (std::optional<Crash> crash = filters.crashOf(records))
     report.crashes = {std::move(*crash)};
   if (arguments.final && records.hasProfile())
-    addProfile(report, profileOf(records, filters.symbols()));
+    addProfile(report, profileOf(records, filters.profileSymbols()));
   mergeRepeats(report.findings);
   setWatchCommands(report.findings, records.command);
   filters.judge(report);

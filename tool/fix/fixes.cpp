@@ -1,7 +1,7 @@
 #include "tool/fix/fixes.h"
 
 #include "tool/fix/release_edits.h"
-#include "tool/report/output/wording.h"
+#include "tool/report/output/notes.h"
 #include "tool/support/files.h"
 #include "tool/support/plain_text.h"
 
@@ -52,11 +52,11 @@ Expected<Fix> FixPlanner::plan(const Finding &finding) const {
   if (!isUsable(finding.events[Allocated]) || !isUsable(finding.events[Released]))
     return failure("the report lacks the allocation or the release");
   const Event &made = *finding.events[Allocated], &release = *finding.events[Released];
-  const StringRef right = releaseFor(made.form);
-  if (release.form.starts_with("realloc"))
-    return failure("no form of 'realloc' suits " + quoted(made.form));
+  const Form right = made.form.release();
+  if (release.form.resizes())
+    return failure("no form of 'realloc' suits " + quoted(made.form.word()));
   if (const StringRef pointer = smartPointerOf(release); !pointer.empty()) {
-    if (pointer == "std::unique_ptr" && right == "delete[]" && made.direct &&
+    if (pointer == "std::unique_ptr" && right == Form::DeleteArray && made.direct &&
         made.site() == made.place() && made.site()->function == release.site()->function)
       return edited(made, [&](Fix &fix) { return changeUniquePointer(fix, made); });
     return failure("a " + quoted(pointer) +
@@ -69,9 +69,9 @@ Expected<Fix> FixPlanner::plan(const Finding &finding) const {
     const Event &otherMade = *other->events[Allocated];
     if (other->events[Released]->form != release.form)
       continue;
-    if (other->facts.siteAlsoMatches || releaseFor(otherMade.form) != right)
+    if (other->facts.siteAlsoMatches || otherMade.form.release() != right)
       return failure("this line releases blocks of different forms");
-    if (release.form == "free" && otherMade.type != made.type)
+    if (release.form == Form::Free && otherMade.type != made.type)
       return failure("this line releases blocks of different types");
     if (confusesBrackets(otherMade))
       return failure("the allocation is the likelier mistake: 'new " + otherMade.type +

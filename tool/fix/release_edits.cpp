@@ -3,7 +3,6 @@
 #include "tool/fix/free_header.h"
 #include "tool/fix/syntax_tree.h"
 #include "tool/report/model/names.h"
-#include "tool/report/output/wording.h"
 #include "tool/support/files.h"
 #include "tool/support/plain_text.h"
 
@@ -26,12 +25,13 @@ Error notUnderstood() {
 }
 
 /// `delete`, `delete[]` or `free`, if the node is one of them.
-StringRef releaseFormOf(const Stmt &node) {
+Form releaseFormOf(const Stmt &node) {
   if (const auto *deletion = dyn_cast<CXXDeleteExpr>(&node))
-    return deletion->isArrayFormAsWritten() ? "delete[]" : "delete";
+    return deletion->isArrayFormAsWritten() ? Form::DeleteArray : Form::Delete;
   const auto *call = dyn_cast<CallExpr>(&node);
   const FunctionDecl *callee = call && call->getNumArgs() == 1 ? call->getDirectCallee() : nullptr;
-  return callee && callee->isExternC() && callee->getNameAsString() == "free" ? "free" : "";
+  return callee && callee->isExternC() && callee->getNameAsString() == "free" ? Form::Free
+                                                                              : Form::Other;
 }
 
 /// Changes `delete` to `delete[]`, or back. `tokens` start at the keyword.
@@ -40,13 +40,13 @@ Error switchDelete(Fix &fix, ArrayRef<SourceToken> tokens, const Event &made,
   if (!made.type.empty() && made.type != release.type)
     return failure(quoted(made.type) + " is also released as another type, " +
                    quoted(release.type));
-  const size_t count = release.form == "delete[]" ? 3 : 1;
+  const size_t count = release.form == Form::DeleteArray ? 3 : 1;
   if (tokens.size() <= count || (tokens[1].text == "[") != (count == 3))
     return notUnderstood();
   const char *start = tokens.front().text.begin(), *end = tokens[count - 1].text.end();
   const bool needsSpace = tokens[count].isName && tokens[count].text.begin() == end;
   fix.edits.insert({fix.file->offsetOf(tokens.front().text), static_cast<size_t>(end - start),
-                    releaseFor(made.form).str() + (needsSpace ? " " : "")});
+                    std::string(wordFor(made.form.release())) + (needsSpace ? " " : "")});
   return Error::success();
 }
 
@@ -58,7 +58,7 @@ public:
   Error change(const Expr &node, const Event &made, const Event &release) {
     if (const auto *call = dyn_cast<CallExpr>(&node))
       return freeToDelete(*call, made);
-    if (releaseFor(made.form) == "free")
+    if (made.form.release() == Form::Free)
       return deleteToFree(cast<CXXDeleteExpr>(node), release);
     const char *start = textOf(node).begin();
     return switchDelete(fix, fix.file->tokens().drop_until([&](const SourceToken &token) {
@@ -178,7 +178,8 @@ private:
       argument = "static_cast<" + made.type.str() + " *>(" + argument + ")";
     else if (isa<BinaryOperator, AbstractConditionalOperator>(operand))
       argument = "(" + argument + ")";
-    return replace(call, textOf(*operand), releaseFor(made.form) + " " + argument);
+    return replace(call, textOf(*operand),
+                   std::string(wordFor(made.form.release())) + " " + argument);
   }
 
   /// The local that is alone in its declaration, and is constructed from `allocation`.
@@ -237,7 +238,7 @@ std::shared_ptr<const SyntaxTree> treeOf(const Event &event) {
 } // namespace
 
 bool confusesBrackets(const Event &made) {
-  if (made.form != "new" || !(isFundamental(made.type) || made.type.ends_with("*")))
+  if (made.form != Form::New || !(isFundamental(made.type) || made.type.ends_with("*")))
     return false;
   const auto tree = made.direct ? treeOf(made) : nullptr;
   const std::vector<const CXXNewExpr *> found = allocationsOn(tree.get(), made.site()->line);
@@ -255,7 +256,7 @@ Error changeRelease(Fix &fix, const Event &made, const Event &release) {
   if (llvm::any_of(found, [](const Stmt *node) { return node->getBeginLoc().isMacroID(); }))
     return failure("the release sits in a macro, which other lines may share");
   if (found.size() > 1)
-    return failure("the line has more than one " + quoted(release.form));
+    return failure("the line has more than one " + quoted(release.form.word()));
   if (!found.empty())
     return Editor(fix, *tree).change(*cast<Expr>(found.front()), made, release);
 
@@ -265,7 +266,7 @@ Error changeRelease(Fix &fix, const Event &made, const Event &release) {
       !tokens.empty() && tokens.front().text == "delete" && !tokens.front().inDirective &&
       tokens.take_until([](const SourceToken &token) { return token.text == ";"; }).size() + 1 ==
           tokens.size();
-  if (isLoneDelete && release.form != "free" && releaseFor(made.form) != "free")
+  if (isLoneDelete && release.form != Form::Free && made.form.release() != Form::Free)
     return switchDelete(fix, tokens, made, release);
   return notUnderstood();
 }

@@ -26,7 +26,7 @@ public:
   std::optional<report::Crash> crashOf(const report::Records &records) {
     return symbolizer.crashOf(records);
   }
-  report::Symbolizer &symbols() { return symbolizer; }
+  report::Symbolizer &profileSymbols() { return profileSymbolizer; }
   void suppress(std::vector<report::Finding> &findings) { suppressions.apply(findings); }
 
   /// Sorts and words merged findings, and compares them with the baseline.
@@ -36,7 +36,7 @@ private:
   llvm::Error addSuppressions(llvm::StringRef path);
   llvm::Error setBaseline(llvm::StringRef path);
 
-  report::Symbolizer symbolizer;
+  report::Symbolizer symbolizer, profileSymbolizer{report::SystemDetail::ExportedNames};
   report::Suppressions suppressions;
   std::vector<std::string> suppressionPaths;
   std::string suppressionsText, baselineText;

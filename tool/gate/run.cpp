@@ -111,7 +111,7 @@ llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
     }
     append(report.findings, std::move(findings));
     if (records.hasProfile())
-      addProfile(report, profileOf(records, filters.symbols()));
+      addProfile(report, profileOf(records, filters.profileSymbols()));
     if (std::optional<Crash> crash = filters.crashOf(records)) {
       crash->command = shownCommand(records.command);
       addCrash(report.crashes, std::move(*crash));

@@ -15,11 +15,13 @@ add_library(heapwarden-report STATIC
   model/source_file.cpp
   model/trail.cpp
   output/call_tree.cpp
+  output/causes.cpp
   output/groups.cpp
   output/html_output.cpp
   output/json_writer.cpp
   output/junit_output.cpp
   output/massif_output.cpp
+  output/notes.cpp
   output/profile_html.cpp
   output/profile_text.cpp
   output/profile_wording.cpp
@@ -27,7 +29,11 @@ add_library(heapwarden-report STATIC
   output/text_output.cpp
   output/wording.cpp
   symbols/captured_reads.cpp
+  symbols/code.cpp
   symbols/conversions.cpp
+  symbols/last_holders.cpp
+  symbols/members.cpp
+  symbols/modules.cpp
   symbols/profile_sites.cpp
   symbols/symbolizer.cpp
   symbols/tail_calls.cpp

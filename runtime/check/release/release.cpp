@@ -6,6 +6,7 @@
 #include "runtime/check/quarantine/quarantine.h"
 #include "runtime/check/quarantine/sweep.h"
 #include "runtime/check/release/expressions.h"
+#include "runtime/check/release/last_holders.h"
 #include "runtime/heap/large.h"
 #include "runtime/heap/mappings.h"
 #include "runtime/platform/linux/pages.h"
@@ -107,6 +108,8 @@ bool retire(Block block, const Event &release) {
     return false;
   if (live[Record::describesModule])
     forgetModuleOf(block.user);
+  if (live[Record::isEarly])
+    noteHeldBlocks(block, release);
 
   const bool sweeps = hasShadow;
   block.chunk().writeReleased();

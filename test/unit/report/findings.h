@@ -11,7 +11,7 @@ namespace heapwarden::report {
 /// statement, and a last `...` cuts the stack.
 inline Event eventAt(llvm::StringRef stack, llvm::StringRef form = "malloc") {
   Event event;
-  event.form = form;
+  event.form = Operation(form);
   event.cut = stack.consume_back(" ...");
   for (llvm::StringRef word : llvm::split(stack, ' ')) {
     const auto [place, statement] = word.split('/');

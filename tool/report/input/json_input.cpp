@@ -173,6 +173,20 @@ bool FieldReader::read(const Value &value, StringRef &out) const {
   return true;
 }
 
+bool FieldReader::read(const Value &value, std::string &out) const {
+  StringRef text;
+  const bool valid = read(value, text);
+  out = text;
+  return valid;
+}
+
+bool FieldReader::read(const Value &value, Operation &out) const {
+  StringRef word;
+  const bool valid = read(value, word);
+  out = Operation(word);
+  return valid;
+}
+
 void readFindingFields(FieldReader &field, Finding &finding) {
   if (std::optional<Kind> kind =
           kindNamed(field.object.getString(wordFor(Field::Kind)).value_or("")))
@@ -183,20 +197,6 @@ void readFindingFields(FieldReader &field, Finding &finding) {
   field(Field::Blocks, finding.blocks);
   field(Field::Bytes, finding.bytes);
   Facts::visit(finding.facts, field);
-}
-
-void readCrashFields(FieldReader &field, Crash &crash) {
-  field(Field::Signal, crash.signal);
-  field(Field::Cause, crash.cause);
-  field(Field::StackOverflow, crash.stackOverflow);
-}
-
-void readEventFields(FieldReader &field, Event &event) {
-  field(Field::Form, event.form);
-  field(Field::Type, event.type);
-  field(Field::TypeSize, event.typeSize);
-  field(Field::HasDestructor, event.hasDestructor);
-  field(Field::Cut, event.cut);
 }
 
 } // namespace heapwarden::report

@@ -47,6 +47,8 @@ private:
   static bool read(const Value &value, uint64_t &out);
   static bool read(const Value &value, unsigned &out);
   bool read(const Value &value, llvm::StringRef &out) const;
+  bool read(const Value &value, std::string &out) const;
+  bool read(const Value &value, Operation &out) const;
   /// A later release may know more words, and its reports must still open.
   template <protocol::Vocabulary T> bool read(const Value &value, std::optional<T> &out) const {
     out = protocol::parseWord<T>(value.getAsString().value_or(""));
@@ -67,8 +69,5 @@ private:
 
 /// The fields that a finding has both as a record and in a report.
 void readFindingFields(FieldReader &field, Finding &finding);
-/// Likewise for a crash, and for an event.
-void readCrashFields(FieldReader &field, Crash &crash);
-void readEventFields(FieldReader &field, Event &event);
 
 } // namespace heapwarden::report

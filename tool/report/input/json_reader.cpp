@@ -3,6 +3,7 @@
 #include "tool/report/input/json_input.h"
 #include "tool/report/model/frames.h"
 #include "tool/report/model/profile.h"
+#include "tool/report/model/report_fields.h"
 #include "tool/support/files.h"
 
 #include <unordered_map>
@@ -19,29 +20,16 @@ constexpr size_t maxFindings = 1'000'000;
 
 void readFrame(FieldReader &field, Frame &frame) {
   StringRef origin;
-  field("file", frame.file);
-  field("line", frame.line);
-  field("function", frame.function);
-  field("module", frame.module);
+  visitFrame(frame, field, field);
   field("address", frame.address);
-  field("statement", frame.statement);
   field("origin", origin);
-  field("wrapper", frame.isWrapper);
-  field("stripped", frame.isStripped);
-  field("unloaded", frame.isUnloaded);
   frame.origin = origin == "system"    ? Origin::System
                  : origin == "library" ? Origin::Library
                                        : originOf(frame);
 }
 
 void readEvent(FieldReader &field, Event &event) {
-  readEventFields(field, event);
-  field("container", event.container);
-  field("type_from_caller", event.typeFromCaller);
-  field("direct", event.direct);
-  field("source", event.source);
-  field("file_digest", event.fileDigest);
-  field("changed_since_build", event.changedSinceBuild);
+  visitEvent(event, field);
   if (const json::Array *stack = field.object.getArray("stack")) {
     event.stack.reserve(stack->size());
     for (const json::Value &frame : *stack)
@@ -53,10 +41,7 @@ void readEvent(FieldReader &field, Event &event) {
 }
 
 void readCrash(FieldReader &field, Crash &crash) {
-  readCrashFields(field, crash);
-  field("address", crash.address);
-  field("command", crash.command);
-  field("count", crash.count);
+  visitCrash(crash, field);
   if (const json::Value *value = field.object.get("accessed"))
     field.nested("accessed", *value, [&](FieldReader &inner) { readEvent(inner, crash.event); });
 }
@@ -103,9 +88,7 @@ void readSite(FieldReader &field, const std::vector<std::shared_ptr<Profile>> &p
     for (const json::Value &holder : *holders)
       field.nested("holders", holder, [&](FieldReader &inner) {
         ChainLink &link = site.holders.emplace_back();
-        inner("kind", link.kind);
-        inner("name", link.name);
-        inner("container", link.container);
+        visitChainLink(link, inner);
         readFrame(inner, link.place);
       });
 }
@@ -188,31 +171,17 @@ private:
   void readFinding(FieldReader &field, Finding &finding) {
     readFindingFields(field, finding);
     unsigned id = 0;
-    StringRef message, fingerprint, status;
+    StringRef status;
     field("id", id);
     indexOfId.try_emplace(id, report.findings.size() - 1);
-    field("message", message);
-    field("fingerprint", fingerprint);
     field("status", status);
-    finding.message = message;
-    finding.fingerprint = fingerprint;
     if (status == "suppressed")
       finding.status = Status::Suppressed;
-    field("suppressed_by_program", finding.suppressedByProgram);
-    field("indirect", finding.indirect);
-    field("points_back", finding.pointsBack);
+    visitFinding(finding, field, field);
     field("owners", finding.owners);
     field("caused_by", finding.owners);
     field("cycle", finding.cycle);
     field("follows", finding.follows);
-    field("holder_module", finding.holderModule);
-    field("holder_symbol", finding.holderSymbol);
-    field("tests", finding.tests);
-    field("drawing", finding.drawing);
-    field("module", finding.module);
-    field("symbol", finding.symbol);
-    field("watch_command", finding.watchCommand);
-    field("commands", finding.commands);
     for (Role role : roles)
       if (const json::Value *value = field.object.get(wordFor(roleFields[role]));
           value && !value->getAsNull())

@@ -2,6 +2,7 @@
 
 #include "runtime/protocol/chunk_drawing.h"
 #include "tool/report/input/json_input.h"
+#include "tool/report/model/report_fields.h"
 #include "tool/support/files.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -94,6 +95,10 @@ private:
       return readFinding(field, id);
     case RecordType::Spawn:
       return readSpawn(field);
+    case RecordType::Ancestor:
+      return readAncestor(field);
+    case RecordType::Held:
+      return readHeld(field);
     case RecordType::Sample:
       return readSample(field);
     case RecordType::Holders:
@@ -139,6 +144,24 @@ private:
       records.spawns.push_back(std::move(spawn));
   }
 
+  void readAncestor(FieldReader &field) {
+    StringRef command;
+    field(Field::Command, command);
+    llvm::append_range(records.ancestors.emplace_back(), llvm::split(command, '\0'));
+  }
+
+  void readHeld(FieldReader &field) {
+    HeldRecord held;
+    field(Field::Released, held.released);
+    field(Field::Holder, held.holder);
+    field(Field::Allocated, held.leaked);
+    field(Field::HolderOffset, held.offset);
+    if (records.events.contains(held.released) && records.events.contains(held.holder))
+      records.held.push_back(held);
+    else
+      field.reject(Field::Released);
+  }
+
   void readSample(FieldReader &field) {
     Sample &sample = records.samples.emplace_back();
     readWord(field, Field::Reason, sample.reason);
@@ -177,7 +200,7 @@ private:
   }
 
   static void readEvent(FieldReader &field, EventRecord &record) {
-    readEventFields(field, record.event);
+    visitRecordedEvent(record.event, field);
     field(Field::Site, record.site);
     field(Field::Started, record.started);
 
@@ -192,7 +215,7 @@ private:
   }
 
   static void readCrash(FieldReader &field, CrashRecord &record) {
-    readCrashFields(field, record.crash);
+    visitRecordedCrash(record.crash, field);
     field(Field::Accessed, record.event);
     // An address may have any 64 bits, and the usual reader caps numbers.
     if (const llvm::json::Value *value = field.object.get(wordFor(Field::Address)))
@@ -215,6 +238,7 @@ private:
       if (record.events[role] && !records.events.contains(record.events[role]))
         field.reject(roleFields[role]);
     }
+    field(Field::Landmark, record.landmark);
     field(Field::Module, record.module);
     field(Field::HolderModule, record.holderModule);
     field(Field::VariableFile, record.variableFile);

@@ -71,6 +71,11 @@ std::vector<StringRef> TestLogs::testsOf(const Records &records) {
   readLogsAbove(records.cwd);
   readLogsAbove(llvm::sys::path::parent_path(resolve(records.cwd, records.command.front())));
   std::vector<Test> found = tests.lookup(keyOf(records.command));
+  for (llvm::ArrayRef command : records.ancestors)
+    // The kernel puts a script's interpreter, and perhaps an option, in front of its command.
+    for (size_t skipped = 0; found.empty() && skipped < std::min<size_t>(command.size(), 3);
+         ++skipped)
+      found = tests.lookup(keyOf(command.drop_front(skipped)));
   const auto ranElsewhere = [&](const Test &test) { return test.folder != records.cwd; };
   if (!llvm::all_of(found, ranElsewhere))
     std::erase_if(found, ranElsewhere);

@@ -13,7 +13,8 @@ public:
   /// Make this before the tests start: older logs are from other runs.
   TestLogs();
 
-  /// The tests whose command the process had. Logs are looked for above its folder and its program.
+  /// The tests whose command the process had, or else its nearest ancestor. Logs are looked for
+  /// above its folder and its program.
   std::vector<llvm::StringRef> testsOf(const Records &records);
 
 private:

@@ -17,8 +17,6 @@ using llvm::StringRef;
 namespace heapwarden::report {
 namespace {
 
-/// How many frames in a row tail calls may have removed.
-constexpr size_t maxLostFrames = 4;
 /// Bounds the search for an inexact match; a finding that it misses counts as new.
 constexpr size_t maxCandidates = 256;
 
@@ -142,7 +140,7 @@ bool sameCall(const Step &a, const Step &b) {
 
 /// How many frames of `steps` precede the call `next`; 0 if it is not among the first.
 size_t framesBefore(ArrayRef<Step> steps, const Step &next) {
-  for (size_t lost = 1; lost <= maxLostFrames && lost < steps.size(); ++lost)
+  for (size_t lost = 1; lost <= maxTailCalls && lost < steps.size(); ++lost)
     if (sameFunction(steps[lost], next) && sameCall(steps[lost], next))
       return lost;
   return 0;
@@ -263,7 +261,7 @@ private:
   static std::vector<uint64_t> keysOf(const Identity &identity) {
     std::vector<uint64_t> keys;
     for (const Path &path : identity.paths)
-      for (const Step &step : ArrayRef(path.steps).take_front(maxLostFrames + 1)) {
+      for (const Step &step : ArrayRef(path.steps).take_front(maxTailCalls + 1)) {
         keys.push_back(llvm::hash_combine(identity.nature, step.file, step.function));
         if (step.statement != 0)
           keys.push_back(llvm::hash_combine(identity.nature, step.file, step.statement));

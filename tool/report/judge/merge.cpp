@@ -35,7 +35,8 @@ void absorb(Finding &into, Finding &other) {
   // The access that was caught in the act says more than the damage.
   if (!into.events[Accessed] && other.events[Accessed])
     std::swap(into, other);
-  if (!into.events[Holder] && into.holderModule.empty()) {
+  if (!into.events[Holder] && !into.events[HolderReleased] && into.holderModule.empty()) {
+    into.events[HolderReleased] = other.events[HolderReleased];
     into.events[Holder] = other.events[Holder];
     into.holderModule = other.holderModule;
     into.holderSymbol = other.holderSymbol;
@@ -95,9 +96,9 @@ uint64_t natureKey(const Finding &finding) {
       finding.countsBlocks() && finding.shown, finding.facts.cause, finding.facts.region,
       finding.facts.variable, finding.follows.has_value());
   if (const std::optional<Event> &event = finding.events[Allocated])
-    key = llvm::hash_combine(key, event->form, event->type);
+    key = llvm::hash_combine(key, event->form.word(), event->type);
   if (const std::optional<Event> &event = finding.events[Released]; event && !finding.isAccess())
-    key = llvm::hash_combine(key, event->form, event->type);
+    key = llvm::hash_combine(key, event->form.word(), event->type);
   return key;
 }
 

@@ -17,8 +17,7 @@ bool isControlBlock(const Event &made) {
 
 /// Whether the standard library made the block for its own use.
 bool isPart(const Event &made) {
-  return (!made.container.empty() && !made.container.ends_with("_shared")) ||
-         isControlBlock(made) || stem(made.type) == unnamed;
+  return made.isInContainer() || isControlBlock(made) || stem(made.type) == unnamed;
 }
 
 /// An owner is made before its parts, or by a caller of the code that makes them.

@@ -1,5 +1,7 @@
 #include "tool/report/model/finding.h"
 
+#include "tool/report/model/names.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/StringSaver.h"
@@ -17,6 +19,11 @@ const Frame *Event::place() const {
   while (frame && frame->isWrapper && frame != &stack.back())
     ++frame;
   return frame;
+}
+
+llvm::StringRef Event::calleeOf(const Frame &frame) const {
+  return &frame == stack.data() || (direct && &frame == site()) ? form.word().rtrim("[]")
+                                                                : stem((&frame)[-1].function);
 }
 
 const Frame *Event::site() const {

@@ -4,6 +4,7 @@
 #include "runtime/protocol/fields.h"
 #include "runtime/protocol/kinds.h"
 #include "runtime/protocol/statuses.h"
+#include "tool/report/model/operation.h"
 #include "tool/report/model/source_edit.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -53,9 +54,12 @@ struct Frame {
 
 /// An allocation, a release or an access.
 struct Event {
-  llvm::StringRef form, type;
+  Operation form;
+  llvm::StringRef type;
   /// The standard class or function that asked for the block; `type` is then read off the stack.
   llvm::StringRef container;
+  /// The member that `place()` stores the block in, as far as the source shows.
+  llvm::StringRef member;
   uint64_t typeSize = 0;
   /// `type` is what a wrapper's caller converts the block to, and was read from the source.
   bool typeFromCaller = false;
@@ -73,6 +77,10 @@ struct Event {
   const Frame *site() const;
   /// The frame to show first: the site, or the caller of the wrappers there.
   const Frame *place() const;
+  /// The name of what one of its frames calls: a function, or `new` or `delete`.
+  llvm::StringRef calleeOf(const Frame &frame) const;
+  /// Whether a standard container made the block, for itself.
+  bool isInContainer() const { return !container.empty() && !container.ends_with("_shared"); }
 };
 
 /// Every kind, in order.
@@ -94,14 +102,16 @@ enum Role : uint8_t {
   Declared,
   /// The allocation of a live block that keeps a stale pointer.
   Holder,
+  /// The release of the block that last held a leaked one. It has that block's type.
+  HolderReleased,
   /// The start of the thread of the main event.
   Started,
 };
-inline constexpr std::array roles = {Allocated, Released, FirstReleased, Accessed,
-                                     Declared,  Holder,   Started};
+inline constexpr std::array roles = {Allocated, Released, FirstReleased,  Accessed,
+                                     Declared,  Holder,   HolderReleased, Started};
 inline constexpr std::array<Field, roles.size()> roleFields = {
-    Field::Allocated, Field::Released, Field::FirstReleased, Field::Accessed,
-    Field::Declared,  Field::Holder,   Field::Started};
+    Field::Allocated, Field::Released, Field::FirstReleased,  Field::Accessed,
+    Field::Declared,  Field::Holder,   Field::HolderReleased, Field::Started};
 /// The roles that tell one fault from another.
 inline constexpr std::array faultRoles = {Allocated, Released, FirstReleased, Accessed};
 

@@ -56,8 +56,8 @@ bool isSystemLibrary(StringRef module) {
 }
 
 StringRef functionOf(const Event &event) {
-  return startsWithAny(event.form, {"new", "delete"}) ? intern("operator " + event.form.str())
-                                                      : event.form;
+  return event.form.isOperator() ? intern("operator " + event.form.word().str())
+                                 : event.form.word();
 }
 
 Origin originOf(const Frame &frame) {
@@ -87,7 +87,7 @@ void anchorAtSite(Event &event, Frame site) {
   std::vector<Frame> &stack = event.stack;
   // The program's own operator new or delete lies above the expression.
   auto from = stack.begin();
-  if (startsWithAny(event.form, {"new", "delete"}))
+  if (event.form.isOperator())
     if (auto found = llvm::find_if(stack, isAllocationOperator);
         found != stack.end() && found + 1 != stack.end() && distance(*found, site) != 0U)
       from = found + 1;

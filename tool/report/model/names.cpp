@@ -218,13 +218,29 @@ std::string withoutTemplateArguments(StringRef name) {
   return text.append(name);
 }
 
+StringRef scopeOf(StringRef function) {
+  const StringRef qualified = qualifiedName(function);
+  const size_t end = qualified.rfind(("::" + stem(function)).str());
+  return end == npos ? "" : qualified.take_front(end);
+}
+
 bool isSpecialMember(StringRef function) {
-  const StringRef name = stem(function), qualified = qualifiedName(function);
-  // GCC's line tables may give these names to those of a class without linkage.
-  if (name.starts_with("~") || name.starts_with("__ct") || name.starts_with("__dt"))
-    return true;
-  const size_t scopeEnd = qualified.rfind(("::" + name).str());
-  return !name.empty() && scopeEnd != npos && stem(qualified.take_front(scopeEnd)) == name;
+  const StringRef name = stem(function);
+  // GCC's line tables may give the last two to those of a class without linkage.
+  return name.starts_with("~") || name.starts_with("__ct") || name.starts_with("__dt") ||
+         (!name.empty() && stem(scopeOf(function)) == name);
+}
+
+std::optional<size_t> findOnce(StringRef line, StringRef word) {
+  const auto isNamePart = [&](size_t at) { return at < line.size() && isNameCharacter(line[at]); };
+  std::optional<size_t> found;
+  for (size_t at = 0; !word.empty() && (at = line.find(word, at)) != StringRef::npos; ++at)
+    if (!isNamePart(at - 1) && !isNamePart(at + word.size())) {
+      if (found)
+        return std::nullopt;
+      found = at;
+    }
+  return found;
 }
 
 bool isFundamental(StringRef type) {

@@ -3,6 +3,7 @@
 
 #include "llvm/ADT/StringRef.h"
 
+#include <optional>
 #include <string>
 
 namespace heapwarden::report {
@@ -22,6 +23,9 @@ bool isStandIn(llvm::StringRef variable);
 /// A function's qualified name, without return type and parameters.
 llvm::StringRef qualifiedName(llvm::StringRef function);
 
+/// The class or namespace of a function; empty if it has none.
+llvm::StringRef scopeOf(llvm::StringRef function);
+
 /// The stem of the functions that compilers make to initialize globals.
 inline constexpr llvm::StringLiteral staticInitializer = "(static initializer)";
 
@@ -36,6 +40,9 @@ std::string withoutTemplateArguments(llvm::StringRef name);
 
 /// Whether a qualified function is a constructor or a destructor.
 bool isSpecialMember(llvm::StringRef function);
+
+/// Where `word` stands alone in `line`, if it does so exactly once.
+std::optional<size_t> findOnce(llvm::StringRef line, llvm::StringRef word);
 
 /// Whether a type is built in, such as `unsigned char`.
 bool isFundamental(llvm::StringRef type);

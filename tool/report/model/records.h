@@ -30,9 +30,16 @@ struct FindingRecord {
   Finding finding;
   /// Ids; 0 for none.
   std::array<uint64_t, roles.size()> events = {};
-  uint64_t module = 0, holderModule = 0;
+  uint64_t module = 0, holderModule = 0, landmark = 0;
   llvm::StringRef variableFile;
   unsigned variableLine = 0;
+};
+
+/// A block that was released while it pointed to a live one.
+struct HeldRecord {
+  /// The ids of its release and its allocation, and of the held block's if that is now leaked.
+  uint64_t released = 0, holder = 0, leaked = 0;
+  int64_t offset = 0;
 };
 
 struct CrashRecord {
@@ -73,10 +80,13 @@ struct Records {
   bool isForked = false;
   std::vector<llvm::StringRef> command;
   llvm::StringRef cwd, defaultSuppressions, suppressionsFile, ignoredOptions;
+  /// The commands that led to the process, its parent's first.
+  std::vector<std::vector<llvm::StringRef>> ancestors;
   std::vector<SpawnRecord> spawns;
   std::map<uint64_t, ModuleRecord> modules;
   std::map<uint64_t, EventRecord> events;
   std::vector<FindingRecord> findings;
+  std::vector<HeldRecord> held;
   std::optional<CrashRecord> crash;
   std::vector<Sample> samples;
   /// These two go by the id of the allocating event.

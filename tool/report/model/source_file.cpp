@@ -70,6 +70,13 @@ unsigned SourceFile::lineAt(size_t offset) const {
   return std::min<size_t>(llvm::upper_bound(lineStarts, offset) - lineStarts.begin(), lineCount());
 }
 
+llvm::ArrayRef<SourceToken> SourceFile::code() const {
+  if (codeTokens.empty())
+    llvm::copy_if(allTokens, std::back_inserter(codeTokens),
+                  [](const SourceToken &token) { return !token.inDirective; });
+  return codeTokens;
+}
+
 llvm::ArrayRef<SourceToken> SourceFile::tokensOn(unsigned line) const {
   const auto found = std::ranges::equal_range(allTokens, line, {}, &SourceToken::line);
   return tokens().slice(found.begin() - allTokens.begin(), found.size());

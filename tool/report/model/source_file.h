@@ -38,6 +38,8 @@ public:
 
   /// Without comments.
   llvm::ArrayRef<SourceToken> tokens() const { return allTokens; }
+  /// Without directives either.
+  llvm::ArrayRef<SourceToken> code() const;
   llvm::ArrayRef<SourceToken> tokensOn(unsigned line) const;
   /// A digest of the statements that touch a line, whatever their layout. Compilers differ on
   /// which line of a statement a call has. 0 for a line with nothing but braces.
@@ -48,6 +50,8 @@ private:
   llvm::sys::TimePoint<> time;
   std::vector<size_t> lineStarts;
   std::vector<SourceToken> allTokens;
+  /// Filled when first needed.
+  mutable std::vector<SourceToken> codeTokens;
 };
 
 } // namespace heapwarden::report

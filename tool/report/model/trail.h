@@ -7,6 +7,9 @@
 
 namespace heapwarden::report {
 
+/// How many frames in a row tail calls may have removed.
+inline constexpr size_t maxTailCalls = 4;
+
 using Trail = llvm::SmallVector<const Frame *, 8>;
 
 /// The frames of a finding's event that neither the compiler's choices nor the depth of a
@@ -16,5 +19,8 @@ Trail trailOf(const Finding &finding, Role role);
 
 /// Tells a frame from every other place in one build.
 uint64_t locationKey(const Frame &frame);
+
+/// Tells the pointers at one offset, in the blocks that one line releases, from all others.
+uint64_t slotKey(const Event &release, Facts::Number offset);
 
 } // namespace heapwarden::report

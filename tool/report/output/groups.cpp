@@ -1,10 +1,10 @@
 #include "tool/report/output/groups.h"
 
-#include "tool/report/model/trail.h"
+#include "tool/report/output/causes.h"
+#include "tool/report/output/notes.h"
 #include "tool/report/output/wording.h"
 #include "tool/support/plain_text.h"
 
-#include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
@@ -16,49 +16,12 @@
 namespace heapwarden::report {
 namespace {
 
-constexpr size_t maxTestsNamed = 5;
-
-uint64_t placeKey(const Event &event) {
-  return event.place() ? llvm::hash_combine(locationKey(*event.place()), event.form)
-                       : llvm::hash_code(0);
-}
-
-/// Findings that share any of their keys have one cause.
-llvm::SmallVector<uint64_t, 2> causeKeys(const Finding &finding) {
-  const Event &made = finding.event(Allocated), &released = finding.event(Released);
-  const uint64_t kind = llvm::hash_combine(finding.kind, finding.status, finding.isFolded);
-  if (finding.countsBlocks())
-    return {llvm::hash_combine(kind, finding.indirect, finding.owners.empty(),
-                               finding.cycle.has_value(), finding.shown, placeKey(made),
-                               made.type)};
-  if (!finding.isAccess()) {
-    const uint64_t release =
-        llvm::hash_combine(kind, placeKey(released), released.type, finding.facts.cause, made.form);
-    // A line that releases in the wrong form is wrong whichever blocks come to it.
-    if (released.direct &&
-        (finding.kind == Kind::MismatchedDealloc || finding.kind == Kind::WrongTypeDelete))
-      return {release};
-    return {llvm::hash_combine(release, placeKey(made), made.type,
-                               placeKey(finding.event(FirstReleased)), finding.facts.region,
-                               finding.symbol)};
-  }
-  const uint64_t object = llvm::hash_combine(
-      kind, placeKey(made), made.type, finding.facts.variable, placeKey(finding.event(Declared)),
-      finding.kind == Kind::UseAfterFree ? placeKey(released) : 0);
-  llvm::SmallVector<uint64_t, 2> keys = {
-      llvm::hash_combine(object, placeKey(finding.event(Accessed)))};
-  if (finding.kind != Kind::Overlap && (finding.events[Allocated] || finding.events[Declared])) {
-    uint64_t block = llvm::hash_combine(object, finding.bytes);
-    for (const Frame *frame : trailOf(finding, Allocated))
-      block = llvm::hash_combine(block, locationKey(*frame));
-    keys.push_back(block);
-  }
-  return keys;
-}
+constexpr size_t maxTestsNamed = 3;
 
 /// Greater for a path that says more: the faulting line, a whole stack, a write, the most bytes.
 auto worthOf(const Finding *path) {
-  return std::tuple(path->shown, path->events[Accessed].has_value(), !path->event(Allocated).cut,
+  return std::tuple(path->shown, path->events[Accessed].has_value(),
+                    path->events[HolderReleased].has_value(), !path->event(Allocated).cut,
                     path->facts.access == Access::Write && path->kind != Kind::UseAfterFree,
                     path->countsBlocks() ? path->bytes : 0);
 }
@@ -92,8 +55,13 @@ void addUp(Group &group) {
   total.commands.assign(commands.begin(), commands.end());
   total.tests.assign(tests.begin(), tests.end());
   total.baselineBlocks = hasGrown ? baselineBlocks : 0;
-  if (total.countsBlocks())
-    total.message = messageOf(total);
+  if (!total.countsBlocks())
+    return;
+  const Event &made = total.event(Allocated);
+  const bool hasOtherMakers = llvm::any_of(group.paths, [&](const Finding *path) {
+    return makerOfBlocks(path->event(Allocated)) != makerOfBlocks(made);
+  });
+  total.message = leakMessage(total, hasOtherMakers);
 }
 
 /// Moves each group under the first root that leads to it.
@@ -133,13 +101,18 @@ std::vector<std::string> Group::notes(llvm::StringRef folder) const {
                                     llvm::join(llvm::map_range(named, quoted), ", ") +
                                     (others ? " and " + number(others) + " more" : ""));
   }
+  const Event &made = total.event(Allocated);
+  if (total.kind == Kind::Leak && !made.member.empty() && !total.events[HolderReleased] &&
+      llvm::any_of(
+          paths, [&](const Finding *path) { return path->event(Allocated).source != made.source; }))
+    notes.push_back("several lines store such blocks in the member " +
+                    quoted(made.member.ltrim("->")));
   if (total.cycle && !isOwned) {
     std::vector<std::string> members;
     const auto add = [&](const Finding &member) {
-      const std::optional<Event> &made = member.events[Allocated];
-      if (member.cycle && made && made->place())
-        members.push_back((made->type.empty() ? "a block" : quoted(made->type)) + " from " +
-                          locationOf(*made->place(), folder));
+      if (const Event &own = member.event(Allocated); member.cycle && own.place())
+        members.push_back((own.type.empty() ? "a block" : quoted(own.type)) + " from " +
+                          locationOf(*own.place(), folder));
     };
     add(total);
     for (const Group &group : owned)

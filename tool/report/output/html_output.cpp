@@ -2,6 +2,7 @@
 
 #include "tool/report/model/names.h"
 #include "tool/report/output/groups.h"
+#include "tool/report/output/notes.h"
 #include "tool/report/output/profile_html.h"
 #include "tool/report/output/wording.h"
 #include "tool/support/plain_text.h"

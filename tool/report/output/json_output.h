@@ -20,6 +20,9 @@ struct FieldWriter {
     if (!text.empty())
       json.attribute(name, jsonText(text));
   }
+  void operator()(llvm::StringRef name, const Operation &operation) const {
+    (*this)(name, operation.word());
+  }
   template <std::integral T> void operator()(llvm::StringRef name, T value) const {
     if (value)
       json.attribute(name, value);

@@ -1,7 +1,9 @@
 #include "tool/report/output/outputs.h"
 
 #include "tool/report/model/profile.h"
+#include "tool/report/model/report_fields.h"
 #include "tool/report/output/json_output.h"
+#include "tool/report/output/notes.h"
 #include "tool/report/output/wording.h"
 #include "tool/support/files.h"
 
@@ -34,7 +36,9 @@ public:
     writeLines(json, "crashes", report.crashes,
                [&](FieldWriter field, const Crash &crash) { writeCrash(field, crash); });
     writeLines(json, "gone", report.gone, [&](FieldWriter field, const Finding &entry) {
-      writeHeading(field, entry);
+      field("kind", nameOf(entry.kind));
+      field("message", entry.message);
+      field("fingerprint", entry.fingerprint);
       if (const Frame *place = entry.place())
         writeFrame(field, *place);
     });
@@ -63,39 +67,23 @@ private:
     Run::visitGaps(run, field);
   }
 
-  static void writeHeading(FieldWriter field, const Finding &finding) {
-    field("kind", nameOf(finding.kind));
-    field("message", finding.message);
-    field("fingerprint", finding.fingerprint);
-  }
+  struct PathWriter {
+    void operator()(StringRef name, StringRef path) const { field(name, relativeTo(root, path)); }
+
+    FieldWriter field;
+    StringRef root;
+  };
 
   void writeFrame(FieldWriter field, const Frame &frame) const {
-    field("file", relativeTo(report.root, frame.file));
-    field("line", frame.line);
-    field("function", frame.function);
-    field("module", relativeTo(report.root, frame.module));
+    visitFrame(frame, field, PathWriter{field, report.root});
     if (frame.file.empty())
       field("address", frame.address);
     if (frame.origin != Origin::User)
       field("origin", frame.origin == Origin::System ? "system" : "library");
-    field("wrapper", frame.isWrapper);
-    field("stripped", frame.isStripped);
-    field("unloaded", frame.isUnloaded);
-    field("statement", frame.statement);
   }
 
   void writeEvent(FieldWriter field, const Event &event) const {
-    field("form", event.form);
-    field("type", event.type);
-    field("type_size", event.typeSize);
-    field("type_from_caller", event.typeFromCaller);
-    field("container", event.container);
-    field("has_destructor", event.hasDestructor);
-    field("direct", event.direct);
-    field("cut", event.cut);
-    field("source", event.source);
-    field("file_digest", event.fileDigest);
-    field("changed_since_build", event.changedSinceBuild);
+    visitEvent(event, field);
     field.json.attributeArray("stack", [&] {
       for (const Frame &frame : event.stack)
         field.json.object([&] { writeFrame(field, frame); });
@@ -104,12 +92,7 @@ private:
 
   void writeCrash(FieldWriter field, const Crash &crash) const {
     field("message", messageOf(crash));
-    field(Field::Signal, crash.signal);
-    field(Field::Address, crash.address);
-    field(Field::Cause, crash.cause);
-    field(Field::StackOverflow, crash.stackOverflow);
-    field("command", crash.command);
-    field("count", crash.count);
+    visitCrash(crash, field);
     field.json.attributeObject("accessed", [&] { writeEvent(field, crash.event); });
   }
 
@@ -136,9 +119,7 @@ private:
     field.json.attributeArray("holders", [&] {
       for (const ChainLink &link : site.holders)
         field.json.object([&] {
-          field("kind", link.kind);
-          field("name", link.name);
-          field("container", link.container);
+          visitChainLink(link, field);
           if (link.kind == "block" || link.kind == "frame")
             writeFrame(field, link.place);
         });
@@ -162,8 +143,6 @@ private:
   }
 
   void writeLinks(FieldWriter field, const Finding &finding) const {
-    field("indirect", finding.indirect);
-    field("points_back", finding.pointsBack);
     for (bool leaks : {true, false}) {
       llvm::json::Array ids;
       for (unsigned owner : finding.owners)
@@ -180,24 +159,16 @@ private:
 
   void writeFinding(FieldWriter field, const Finding &finding) const {
     field("id", &finding - report.findings.data() + 1);
-    writeHeading(field, finding);
+    field("kind", nameOf(finding.kind));
     field("status", statusNames[static_cast<size_t>(finding.status)]);
-    field("suppressed_by_program", finding.suppressedByProgram);
+    visitFinding(finding, field, PathWriter{field, report.root});
     field("advice", adviceOf(finding));
     field.json.attribute("count", finding.count);
     field.json.attribute("blocks", finding.blocks);
     field.json.attribute("bytes", finding.bytes);
     writeLinks(field, finding);
     Facts::visit(finding.facts, field);
-    field("drawing", finding.drawing);
-    field("module", finding.module);
-    field("symbol", finding.symbol);
-    field("holder_module", relativeTo(report.root, finding.holderModule));
-    field("holder_symbol", finding.holderSymbol);
     field("baseline_blocks", finding.baselineBlocks);
-    field("watch_command", finding.watchCommand);
-    field("tests", finding.tests);
-    field("commands", finding.commands);
     for (Role role : roles)
       if (const std::optional<Event> &event = finding.events[role])
         field.json.attributeObject(wordFor(roleFields[role]), [&] { writeEvent(field, *event); });

@@ -3,6 +3,7 @@
 #include "tool/report/model/names.h"
 #include "tool/report/output/groups.h"
 #include "tool/report/output/json_output.h"
+#include "tool/report/output/notes.h"
 #include "tool/report/output/wording.h"
 #include "tool/support/files.h"
 

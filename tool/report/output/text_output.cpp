@@ -2,6 +2,7 @@
 
 #include "tool/report/model/names.h"
 #include "tool/report/model/trail.h"
+#include "tool/report/output/notes.h"
 #include "tool/report/output/profile_text.h"
 #include "tool/report/output/wording.h"
 #include "tool/support/plain_text.h"
@@ -19,7 +20,9 @@ namespace {
 
 /// Beyond the first, how many lines and how many call paths of one cause are shown.
 constexpr size_t maxOtherLines = 10, maxOtherCallers = 2;
-constexpr size_t maxOwned = 20, maxCrashes = 10, maxTests = 20, maxPlacesOfTest = 5;
+/// Of a longer stack only the two ends are shown, so that the notes after it stay on the screen.
+constexpr size_t maxInnerCallers = 9, maxOuterCallers = 5;
+constexpr size_t maxOwned = 8, maxCrashes = 10, maxTests = 20, maxPlacesOfTest = 5;
 constexpr size_t maxCommands = 3;
 constexpr size_t maxNameLength = 100;
 constexpr llvm::StringLiteral bold = "1", red = "1;31", green = "1;32", cyan = "1;36", faint = "2";
@@ -36,21 +39,6 @@ std::string nameOf(const Frame &frame) {
   if (stem(name) == staticInitializer)
     return "a static initializer";
   return name.size() > maxNameLength ? shortName(name) : name.str();
-}
-
-/// Where `word` stands alone in `line`, if it does so exactly once.
-std::optional<size_t> findOnce(StringRef line, StringRef word) {
-  const auto isNamePart = [&](size_t at) {
-    return at < line.size() && (llvm::isAlnum(line[at]) || line[at] == '_');
-  };
-  std::optional<size_t> found;
-  for (size_t at = 0; !word.empty() && (at = line.find(word, at)) != StringRef::npos; ++at)
-    if (!isNamePart(at - 1) && !isNamePart(at + word.size())) {
-      if (found)
-        return std::nullopt;
-      found = at;
-    }
-  return found;
 }
 
 /// A run of library frames, by the outermost that has a name: the one that the user called.
@@ -111,7 +99,7 @@ bool TextPrinter::printSource(const Event &event, StringRef advice) {
     line().indent(width) << " | " << styled(faint, "(the file is newer than the program)") << '\n';
   const StringRef code = StringRef(source).split("//").first.split("/*").first;
   const bool isWrapped = event.place() != event.site();
-  const StringRef call = isWrapped ? stem(event.place()[-1].function) : event.form;
+  const StringRef call = isWrapped ? stem(event.place()[-1].function) : event.form.word();
   const StringRef word = call.take_until([](char c) { return c == '['; });
   const std::optional<size_t> at = event.direct || isWrapped ? findOnce(code, word) : std::nullopt;
   if (!at)
@@ -135,7 +123,7 @@ void TextPrinter::printFunction(const Event &event) {
     for (const Frame &wrapper : llvm::reverse(ArrayRef(site, place)))
       through +=
           ", through " + shortName(wrapper.function) + " (" + locationOf(wrapper, folder) + ")";
-  else if (!inner.empty() && stem(inner.back().function).ltrim('_') != event.form)
+  else if (!inner.empty() && stem(inner.back().function).ltrim('_') != event.form.word())
     through = ", through " + foldedFrames(inner);
   if (!place->function.empty() || !inner.empty())
     line() << "    in " << printable(nameOf(*place))
@@ -146,10 +134,7 @@ void TextPrinter::printCallers(const Event &event) {
   const Frame *place = event.place();
   // Without a user's frame, the libraries' are all there is to go by.
   const auto isShown = [&](const Frame &frame) { return frame.origin <= place->origin; };
-  const auto print = [&](StringRef lead, const Frame &frame, StringRef suffix) {
-    line() << "    " << lead << printable(nameOf(frame)) << " ("
-           << printable(locationOf(frame, folder)) << ")" << suffix << '\n';
-  };
+  std::vector<std::string> callers;
   for (ArrayRef<Frame> rest = ArrayRef(event.stack).drop_front(place - event.stack.data() + 1);
        !rest.empty();) {
     const Frame &frame = rest.front();
@@ -157,11 +142,20 @@ void TextPrinter::printCallers(const Event &event) {
       return isShown(frame) ? locationKey(other) == locationKey(frame) : !isShown(other);
     });
     if (isShown(frame))
-      print("called from ", frame, run.size() > 1 ? ", " + counted(run.size(), "time") : "");
+      callers.push_back(printable("    called from " + nameOf(frame) + " (" +
+                                  locationOf(frame, folder) + ")" +
+                                  (run.size() > 1 ? ", " + counted(run.size(), "time") : "")));
     else
-      line() << styled(faint, "    called from " + foldedFrames(run)) << '\n';
+      callers.push_back(styled(faint, "    called from " + foldedFrames(run)));
     rest = rest.drop_front(run.size());
   }
+  if (callers.size() > maxInnerCallers + 1 + maxOuterCallers) {
+    const auto first = callers.begin() + maxInnerCallers, end = callers.end() - maxOuterCallers;
+    *first = styled(faint, "    (--html shows " + counted(end - first, "more caller") + ")");
+    callers.erase(first + 1, end);
+  }
+  for (const std::string &caller : callers)
+    line() << caller << '\n';
   if (event.cut && !place->function.empty())
     line() << styled(faint, "    (outer frames were not recorded)") << '\n';
 }
@@ -182,13 +176,15 @@ void TextPrinter::printOtherLine(const Finding &path) {
   if (const Event *event = path.mainEvent()) {
     printSource(*event, "");
     printFunction(*event);
-    printCallers(*event);
+    if (!path.countsBlocks())
+      printCallers(*event);
   }
 }
 
 void TextPrinter::printOtherCallers(const Finding &path, const Finding &first) {
   for (const LabelledEvent &each : eventsOf(path))
-    if (!std::ranges::equal(each.event->stack, first.event(each.role).stack, {}, locationKey,
+    if (each.role != HolderReleased &&
+        !std::ranges::equal(each.event->stack, first.event(each.role).stack, {}, locationKey,
                             locationKey)) {
       printHeading(each.event->place(), "note", "also " + each.label + ", on this path");
       printCallers(*each.event);

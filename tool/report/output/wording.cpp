@@ -5,7 +5,6 @@
 #include "tool/support/files.h"
 #include "tool/support/plain_text.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Path.h"
@@ -21,22 +20,23 @@ namespace {
 std::string bytes(uint64_t count) { return counted(count, "byte"); }
 
 std::string releaseOf(const Finding &finding) {
-  const StringRef form = finding.event(Released).form;
+  const StringRef form = finding.event(Released).form.word();
   return form.empty() ? "a call" : quoted(form);
 }
 
 /// The length of the array in a block, if its elements are known.
 std::optional<int64_t> lengthOf(const Finding &finding) {
   const Event &made = finding.event(Allocated);
-  if (made.type.empty() || made.typeSize == 0 || made.form == "new" || !made.container.empty())
+  if (made.type.empty() || made.typeSize == 0 || made.form == Form::New || !made.container.empty())
     return std::nullopt;
   if (finding.facts.elements)
     return finding.facts.elements;
   // A structure from malloc may as well be a header with a flexible array after it.
-  if (made.form != "new[]" && !isFundamental(made.type) && !made.type.ends_with("*"))
+  if (made.form != Form::NewArray && !isFundamental(made.type) && !made.type.ends_with("*"))
     return std::nullopt;
   const uint64_t size = finding.bytes - finding.facts.arrayCountBytes.value_or(0);
-  const bool isArray = size % made.typeSize == 0 && (made.form == "new[]" || size > made.typeSize);
+  const bool isArray =
+      size % made.typeSize == 0 && (made.form == Form::NewArray || size > made.typeSize);
   return isArray && size <= finding.bytes ? std::optional<int64_t>(size / made.typeSize)
                                           : std::nullopt;
 }
@@ -55,26 +55,31 @@ std::string makerOf(const Finding &finding) {
     return quoted((made.container + "<" + made.type + ">").str());
   if (!made.container.empty())
     return "a " + made.container.str() + " of " + quoted(made.type);
-  if (const Frame *place = made.place(); place != made.site() && releaseFor(made.form) == "free")
+  if (const Frame *place = made.place(); place != made.site() && made.form.release() == Form::Free)
     return quoted(withoutTemplateArguments(qualifiedName(place[-1].function))) +
            (made.type.empty() || made.type == "char" ? "" : " for " + quoted(made.type));
+  // A library that makes an object for its caller says more by its function than by `malloc`.
+  if (const Frame *site = made.site(); site && site != made.stack.data() && made.type.empty() &&
+                                       site[-1].origin == Origin::Library &&
+                                       !site[-1].function.empty())
+    return quoted(withoutTemplateArguments(qualifiedName(site[-1].function)));
   if (made.form.empty())
     return made.type.empty() ? "an unknown call" : "an allocation of " + quoted(made.type);
-  if (made.type.empty() || (made.type == "char" && releaseFor(made.form) == "free"))
+  if (made.type.empty() || (made.type == "char" && made.form.release() == Form::Free))
     return quoted(functionOf(made));
-  if (made.form == "new[]")
+  if (made.form == Form::NewArray)
     return quoted("new " + arrayType(finding));
-  if (made.form == "new")
+  if (made.form == Form::New)
     return quoted("new " + made.type.str());
-  return quoted(made.form) + " for " + quoted(made.type);
+  return quoted(made.form.word()) + " for " + quoted(made.type);
 }
 
 /// "an array made by 'new Widget[10]'".
 std::string madeBlock(const Finding &finding) {
   const Event &made = finding.event(Allocated);
-  const bool isObject = made.form == "new" && !made.type.empty() && made.container.empty();
-  const char *noun = made.form == "new[]" ? "an array" : isObject ? "an object" : "a block";
-  if (isObject && finding.event(Released).form == "delete[]")
+  const bool isObject = made.form == Form::New && !made.type.empty() && made.container.empty();
+  const char *noun = made.form == Form::NewArray ? "an array" : isObject ? "an object" : "a block";
+  if (isObject && finding.event(Released).form == Form::DeleteArray)
     noun = "a single object";
   return noun + (" made by " + makerOf(finding));
 }
@@ -166,7 +171,7 @@ std::string invalidPointer(const Finding &finding) {
 }
 
 std::string overlapMessage(const Finding &finding) {
-  const StringRef call = finding.event(Accessed).form;
+  const StringRef call = finding.event(Accessed).form.word();
   const int64_t size = finding.facts.accessSize.value_or(0);
   std::string message = (call.empty() ? "a call" : quoted(call)) + " copies " +
                         (size > 0 ? bytes(size) + " " : "") + "between ranges that overlap";
@@ -196,7 +201,7 @@ std::string accessMessage(const Finding &finding) {
   std::string message = isRead ? "read" : "write";
   if (size > 0)
     message += " of " + bytes(size);
-  if (const StringRef call = finding.event(Accessed).form; !call.empty())
+  if (const StringRef call = finding.event(Accessed).form.word(); !call.empty())
     message += " by " + quoted(call);
   const std::string block = sizedBlock(finding);
   const std::string after = lateness(finding.kind);
@@ -225,9 +230,12 @@ std::string accessMessage(const Finding &finding) {
          " past the end of " + block;
 }
 
-std::string leakMessage(const Finding &finding) {
+} // namespace
+
+std::string leakMessage(const Finding &finding, bool hasOtherMakers) {
   std::string message = bytes(finding.bytes) + " in " + counted(finding.blocks, "block") +
-                        " made by " + makerOf(finding) + (finding.bytes == 1 ? " is " : " are ");
+                        " made by " + makerOf(finding) + (hasOtherMakers ? " and others" : "") +
+                        (finding.bytes == 1 ? " is " : " are ");
   if (finding.kind == Kind::Reachable)
     return message + "still reachable";
   if (finding.cycle)
@@ -237,82 +245,17 @@ std::string leakMessage(const Finding &finding) {
   return message + (finding.owners.empty() ? "leaked" : "leaked by a faulty release");
 }
 
-std::string skippedDestructors(const Finding &finding, int64_t skipped) {
-  const StringRef type = finding.event(Allocated).type;
-  if (const int64_t all = finding.facts.elements.value_or(1); all > 1)
-    return skipped < all ? number(skipped) + " of its " + number(all) + " destructors did not run"
-                         : "none of its " + number(all) + " destructors ran";
-  return (type.empty() ? "its destructor" : "the destructor of " + quoted(type)) + " did not run";
-}
-
-/// The sentence about a stale pointer, up to the name of what holds it.
-std::string holderPart(const Finding &finding) {
-  const int64_t offset = finding.facts.holderOffset.value_or(0);
-  return "a stale pointer is kept " +
-         (offset == 0 ? "in " : "at offset " + std::to_string(offset) + " of ");
-}
-
-std::string labelOf(const Finding &finding, Role role) {
-  const Event &event = finding.event(role);
-  switch (role) {
-  case Allocated:
-    return "allocated here, " + bytes(finding.bytes);
-  case Released:
-    return finding.kind == Kind::DoubleFree ? "released again here" : "released here";
-  case FirstReleased:
-    return "first released here";
-  case Accessed:
-    return finding.kind == Kind::Overlap          ? "copied here"
-           : finding.facts.access == Access::Read ? "read here"
-                                                  : "written here";
-  case Declared:
-    return finding.facts.region != Region::Stack || (!finding.facts.variable.empty() &&
-                                                     event.source.contains(finding.facts.variable))
-               ? "declared here"
-               : "it belongs to this function";
-  case Holder:
-    return holderPart(finding) +
-           (event.type.empty() ? "the block"
-            : event.container.empty() || event.container.ends_with("_shared")
-                ? "the " + quoted(event.type)
-                : "the " + event.container.str() + " of " + quoted(event.type)) +
-           " allocated here";
-  case Started:
-    break;
-  }
-  return "its thread was started here";
-}
-
-} // namespace
-
 std::string makerOfBlocks(const Event &allocated) {
   Finding blocks;
   blocks.events[Allocated] = allocated;
   return makerOf(blocks);
 }
 
-StringRef releaseFor(StringRef form) {
-  return form == "new" ? "delete" : form == "new[]" ? "delete[]" : "free";
-}
-
-StringRef smartPointerOf(const Event &release) {
-  StringRef found;
-  for (const Frame &frame : release.stack) {
-    if (frame.origin != Origin::System)
-      break;
-    if (frame.function.contains("shared_ptr") || frame.file.contains("shared_ptr"))
-      return "std::shared_ptr";
-    if (frame.function.contains("default_delete") || frame.file.ends_with("unique_ptr.h"))
-      found = "std::unique_ptr";
-  }
-  return found;
-}
-
 std::string messageOf(const Finding &finding) {
   switch (finding.kind) {
   case Kind::MismatchedDealloc:
     return releaseOf(finding) +
-           (finding.event(Released).form.starts_with("realloc") ? " resizes " : " releases ") +
+           (finding.event(Released).form.resizes() ? " resizes " : " releases ") +
            madeBlock(finding);
   case Kind::WrongTypeDelete:
     return wrongTypeMessage(finding);
@@ -377,83 +320,6 @@ StringRef descriptionOf(Kind kind) {
     break;
   }
   return "A block is never released, and is still reachable";
-}
-
-std::string adviceOf(const Finding &finding) {
-  if (const StringRef call = finding.event(Accessed).form; finding.kind == Kind::Overlap)
-    return call.starts_with("w") ? "use 'wmemmove'" : "use 'memmove'";
-  const Event &made = finding.event(Allocated), &released = finding.event(Released);
-  if (finding.kind == Kind::MismatchedDealloc && !made.form.empty()) {
-    const StringRef right = releaseFor(made.form), pointer = smartPointerOf(released);
-    if (released.form.starts_with("realloc"))
-      return "allocate with 'malloc', or use 'std::vector'";
-    if (pointer.empty())
-      return "use " + quoted(right);
-    if (right == "free")
-      return "give the " + quoted(pointer) + " a deleter that calls 'free'";
-    return "use " + quoted((pointer + "<" + (made.type.empty() ? "T" : made.type) +
-                            (right == "delete[]" ? "[]>" : ">"))
-                               .str());
-  }
-  if (finding.kind != Kind::WrongTypeDelete)
-    return "";
-  const std::optional<Cause> cause = finding.facts.cause;
-  const std::string base = released.type.empty() ? "that class" : quoted(released.type);
-  if (cause == Cause::Base)
-    return "give " + base + " a virtual destructor";
-  if (cause == Cause::Incomplete)
-    return "include the definition of " + base;
-  if (cause == Cause::SecondBase)
-    return "if " + base + " is a base, give it a virtual destructor";
-  if (!made.type.empty() && (cause == Cause::Void || cause == Cause::ArrayThroughBase))
-    return "delete it through " + quoted(made.type.str() + " *");
-  return "";
-}
-
-std::vector<std::string> notesOf(const Finding &finding) {
-  const Facts &facts = finding.facts;
-  std::vector<std::string> notes;
-  if (const int64_t skipped = facts.destructorsSkipped.value_or(0); skipped > 0)
-    notes.push_back(skippedDestructors(finding, skipped));
-  if (facts.cause == Cause::SecondBase && facts.offset)
-    notes.push_back("that part starts " + bytes(*facts.offset) + " into the object");
-  if (const Event &made = finding.event(Allocated);
-      finding.kind == Kind::Overrun && finding.bytes > 0 && finding.bytes < made.typeSize)
-    notes.push_back("the block is smaller than one " + quoted(made.type) + ", which has " +
-                    bytes(made.typeSize));
-  if (facts.siteAlsoMatches && finding.event(Released).direct)
-    notes.emplace_back("the same line also releases blocks that do match it");
-  if (!finding.countsBlocks() && finding.count > 1)
-    notes.push_back("this happened " + number(finding.count) + " times");
-  if (!finding.holderModule.empty())
-    notes.push_back(holderPart(finding) +
-                    (finding.holderSymbol.empty()
-                         ? "a global of " + quoted(llvm::sys::path::filename(finding.holderModule))
-                         : "the global " + quoted(readable(finding.holderSymbol))));
-  if (finding.baselineBlocks)
-    notes.push_back("it has grown from " + counted(finding.baselineBlocks, "block") +
-                    " in the baseline");
-  llvm::SmallSetVector<StringRef, 2> stripped;
-  for (Role role : faultRoles)
-    for (const Frame &frame : finding.event(role).stack)
-      if (frame.isStripped && frame.origin != Origin::System && stripped.insert(frame.module))
-        notes.push_back(quoted(llvm::sys::path::filename(frame.module)) +
-                        " is stripped, so its frames lack lines and most names");
-  if (finding.isAccess() && !finding.events[Accessed]) {
-    notes.emplace_back("the damage was found later, so only the allocation is known");
-    if (!finding.watchCommand.empty())
-      notes.push_back("to name the writing line, run: " + finding.watchCommand.str());
-  }
-  return notes;
-}
-
-std::vector<LabelledEvent> eventsOf(const Finding &finding) {
-  std::vector<LabelledEvent> events;
-  for (Role role : {Accessed, Released, FirstReleased, Allocated, Declared, Holder, Started})
-    if (const Event &event = finding.event(role); !event.stack.empty())
-      events.insert(&event == finding.mainEvent() ? events.begin() : events.end(),
-                    {labelOf(finding, role), role, &event});
-  return events;
 }
 
 std::string locationOf(const Frame &frame, StringRef folder) {

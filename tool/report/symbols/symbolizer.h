@@ -8,10 +8,16 @@
 
 namespace heapwarden::report {
 
+class Modules;
+
+/// What is looked up for frames in the C and C++ libraries. Their separate debug information takes
+/// longer to unpack than a short program takes to run.
+enum class SystemDetail : uint8_t { Lines, ExportedNames };
+
 /// Looks each address up once, however many processes show it, and in local files only.
 class Symbolizer {
 public:
-  Symbolizer();
+  explicit Symbolizer(SystemDetail detail = SystemDetail::Lines);
   ~Symbolizer();
 
   /// One finding for each record, in order.
@@ -23,7 +29,6 @@ public:
   ChainLink rootOf(const HoldersRecord &record, const Records &records);
 
 private:
-  class Modules;
   Event symbolize(uint64_t id, const Records &records);
   void findCaller(Event &event, Role role);
   void addSource(Event &event);
@@ -32,6 +37,8 @@ private:
 
   std::unique_ptr<Modules> modules;
   Wrappers wrappers;
+  /// By file, line and callee.
+  llvm::DenseMap<std::tuple<llvm::StringRef, unsigned, llvm::StringRef>, llvm::StringRef> members;
 };
 
 } // namespace heapwarden::report

@@ -1,6 +1,7 @@
 #include "tool/report/symbols/tail_calls.h"
 
 #include "tool/report/model/names.h"
+#include "tool/report/model/trail.h"
 
 #include "llvm/DebugInfo/DWARF/DWARFCompileUnit.h"
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
@@ -14,8 +15,6 @@ using llvm::StringRef;
 
 namespace heapwarden::report {
 namespace {
-
-constexpr size_t maxJumps = 4;
 
 struct Jump {
   uint64_t address;
@@ -114,7 +113,7 @@ llvm::SmallVector<uint64_t, 2> TailCalls::jumpsAfter(uint64_t address, StringRef
   llvm::SmallVector<uint64_t, 2> found;
   const Unit *unit = &index->unitAt(address);
   StringRef callee = unit->calleeByReturnAddress.lookup(address + 1);
-  while (found.size() < maxJumps && !arrives(callee)) {
+  while (found.size() < maxTailCalls && !arrives(callee)) {
     const llvm::ArrayRef<Jump> all = index->jumpsOf(callee, *unit);
     // A jump to a function with jumps of its own, or to an unknown one, may lead there too.
     const auto possible = llvm::to_vector(llvm::make_filter_range(all, [&](const Jump &jump) {

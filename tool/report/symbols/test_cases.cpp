@@ -55,6 +55,10 @@ StringRef testAt(const Frame &frame) {
   if (const size_t body = name.find("::TestBody"); body != StringRef::npos)
     if (StringRef joined = stem(name.take_front(body)); joined.consume_back("_Test"))
       return googleTestAt(frame, joined);
+  // GoogleTest makes and destroys each test's fixture in a class of that test's own.
+  if (StringRef joined = stem(scopeOf(frame.function));
+      isSpecialMember(frame.function) && joined.consume_back("_Test"))
+    return googleTestAt(frame, joined);
   for (StringRef mark : {"CATCH2_INTERNAL_T", "C_A_T_C_H_T_E_", "DOCTEST_ANON_"})
     if (name.contains(mark) && frame.origin == Origin::User)
       return titleAt(frame);
@@ -72,6 +76,13 @@ StringRef testCaseOf(const Event &event) {
     if (!entry->second.empty())
       return entry->second;
   }
+  // All tests of a fixture share its set-up, and GoogleTest's filters name them so.
+  for (auto [frame, caller] :
+       llvm::zip(event.stack, ArrayRef(event.stack).drop_front(!event.stack.empty())))
+    if (llvm::is_contained<StringRef, StringRef>(
+            {"SetUp", "TearDown", "SetUpTestSuite", "SetUpTestCase"}, stem(frame.function)) &&
+        qualifiedName(caller.function).starts_with("testing::"))
+      return intern(stem(scopeOf(frame.function)).str() + ".*");
   return "";
 }
 

@@ -1,6 +1,5 @@
 // Recognises functions that only hand a block on, such as `xmalloc`, `xfree` or a class's `create`.
-// This runs for every finding, so it reads tokens and needs no header. A wrong answer only moves a
-// finding's headline along its stack.
+// A wrong answer only moves a finding's headline along its stack.
 #pragma once
 
 #include "tool/report/model/finding.h"
@@ -9,9 +8,13 @@
 
 namespace heapwarden::report {
 
-/// Whether the function around `line` returns the block that it gets there from `callee`, and has
-/// no way to lose it first. `callee` need not be spelled on the line: it may be a hook or a macro.
-bool returnsBlock(const SourceFile &file, unsigned line, llvm::StringRef callee);
+/// How a block gets from a function to its caller.
+enum class Handover : uint8_t { None, Result, Parameter };
+
+/// How the function around `line` hands on the block that it gets there from `callee`. None if it
+/// keeps the block, or has a way to lose it first.
+Handover handoverAt(const SourceFile &file, unsigned line, llvm::StringRef callee,
+                    Handover fromCallee = Handover::Result);
 
 /// Whether the function around `line` is short, and passes its `void *` parameter on there.
 bool passesBlock(const SourceFile &file, unsigned line);
@@ -23,7 +26,7 @@ public:
   void mark(Event &event, Role role);
 
 private:
-  llvm::DenseMap<std::tuple<llvm::StringRef, unsigned, llvm::StringRef>, bool> judged;
+  llvm::DenseMap<std::tuple<llvm::StringRef, unsigned, llvm::StringRef>, Handover> judged;
 };
 
 } // namespace heapwarden::report
