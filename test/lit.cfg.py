@@ -4,7 +4,9 @@ import shutil
 import lit.formats
 
 config.name = "heapwarden"
-config.test_format = lit.formats.ShTest(execute_external=True)
+# RUN lines are Bash. lit 23 refuses this as an argument, unless it gets one that earlier ones lack.
+config.test_format = lit.formats.ShTest()
+config.test_format.execute_external = True
 config.suffixes = [".c", ".cpp", ".test"]
 config.excludes = ["Inputs", "unit", "bench", "fuzz"]
 config.test_source_root = os.path.dirname(__file__)
