@@ -112,6 +112,11 @@ HEAPWARDEN_EXPORT void *__asan_get_report_pc() { return nullptr; }
 HEAPWARDEN_EXPORT void *__asan_get_report_bp() { return nullptr; }
 HEAPWARDEN_EXPORT void *__asan_get_report_sp() { return nullptr; }
 HEAPWARDEN_EXPORT void *__asan_get_report_address() { return nullptr; }
+HEAPWARDEN_EXPORT int __asan_get_report_src_address(const void **, size_t *) { return 0; }
+HEAPWARDEN_EXPORT int __asan_get_report_dest_address(const void **, size_t *) { return 0; }
+HEAPWARDEN_EXPORT int __asan_get_report_dealloc_address(const void **, size_t *) { return 0; }
+HEAPWARDEN_EXPORT int __asan_get_report_first_address(const void **, size_t *) { return 0; }
+HEAPWARDEN_EXPORT int __asan_get_report_second_address(const void **, size_t *) { return 0; }
 HEAPWARDEN_EXPORT int __asan_get_report_access_type() { return 0; }
 HEAPWARDEN_EXPORT size_t __asan_get_report_access_size() { return 0; }
 HEAPWARDEN_EXPORT const char *__asan_get_report_description() { return ""; }
