@@ -30,10 +30,9 @@ size_t roomAt(Address start, size_t bound) {
 }
 
 [[gnu::noinline]] size_t Call::judge(Address start, size_t size, Access access) {
-  const Range bytes{start, start + std::min(size, unlimited - start)};
-  const size_t sound = judgeCall(bytes, access, name, caller);
-  faults += sound < bytes.size();
-  return sound < bytes.size() ? sound : size;
+  const size_t sound = judgeCall({start, start + size}, access, name, caller);
+  faults += sound < size;
+  return sound;
 }
 
 size_t Call::check(Address start, size_t size, Access access) {

@@ -1,11 +1,11 @@
 #include "runtime/check/access.h"
 
-#include "runtime/check/global_variables.h"
 #include "runtime/check/host_allocator.h"
 #include "runtime/check/nearest_block.h"
 #include "runtime/check/quarantine/holder.h"
 #include "runtime/check/reported_writes.h"
-#include "runtime/check/stack_variables.h"
+#include "runtime/check/variables/global_variables.h"
+#include "runtime/check/variables/stack_variables.h"
 #include "runtime/finding/region.h"
 #include "runtime/heap/large.h"
 #include "runtime/heap/walk.h"
@@ -185,7 +185,7 @@ Finding findingAbout(Kind kind, const Block &block, Address start, const BadAcce
     finding.add(Field::Offset, bad.bytes.begin - start);
   finding.add(Field::Access, bad.access);
   if (bad.bytes.end != bad.bytes.begin)
-    finding.add(Field::AccessSize, std::min<size_t>(bad.bytes.size(), INT64_MAX));
+    finding.add(Field::AccessSize, bad.bytes.size());
   finding.add(Field::SeenBy, bad.seenBy);
   return finding;
 }

@@ -3,10 +3,11 @@
 // glibc's functions call one another directly, so each needs a wrapper.
 #include "runtime/base/environment.h"
 #include "runtime/check/access.h"
-#include "runtime/check/stack_variables.h"
+#include "runtime/check/variables/left_frames.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/finding/process_record.h"
+#include "runtime/finding/successor.h"
 #include "runtime/platform/glibc/next_functions.h"
 #include "runtime/platform/linux/pages.h"
 
@@ -34,34 +35,45 @@ void explainSealed(const char *path, char *const *arguments) {
     ++arguments;
 }
 
-template <class Exec> int replaceProcess(const char *path, char *const *arguments, Exec exec) {
+/// Shells try each folder of PATH in turn.
+bool isMissing(const Successor &successor) {
+  const ErrnoKeeper keeper;
+  return isReadable(addressOf(successor.file)) && *successor.file == '/' &&
+         access(successor.file, F_OK) != 0 && errno == ENOENT;
+}
+
+template <class Exec> int replaceProcess(const Successor &successor, Exec exec) {
   if (isCheckedProcess()) {
-    noteExec();
+    if (!isMissing(successor))
+      checkBeforeExec({Unwinder::here()});
+    markProcess(willBePreloaded(successor) ? ProcessState::ExecPreloaded : ProcessState::Exec);
     const int result = exec();
     if (errno == EFAULT)
-      explainSealed(path, arguments);
+      explainSealed(successor.file, successor.arguments);
     markProcess(ProcessState::Running);
     return result;
   }
   // A child of vfork leaves its frames on its parent's stack.
   clearStackPoison(addressOf(__builtin_frame_address(0)));
-  if (!hasStarted() || !isUnderGate())
+  if (!hasStarted() || !isUnderGate() || willBePreloaded(successor))
     return exec();
   // A child of vfork writes to its parent's records.
-  const size_t spawn = recordSpawn(processId(), arguments);
+  const size_t spawn = recordSpawn(processId(), successor.arguments);
   const int result = exec();
   retractSpawn(spawn);
   return result;
 }
 
-template <class Spawn> int spawnProcess(pid_t *started, char *const *arguments, Spawn spawn) {
+template <class Spawn> int spawnProcess(pid_t *started, const Successor &successor, Spawn spawn) {
+  // Asked first, since the program may delete its own file.
+  const bool needsRecord = isCheckedProcess() && isUnderGate() && !willBePreloaded(successor);
   pid_t child = 0;
   if (const int error = spawn(&child))
     return error;
   if (started)
     *started = child;
-  if (isCheckedProcess() && isUnderGate())
-    recordSpawn(child, arguments);
+  if (needsRecord)
+    recordSpawn(child, successor.arguments);
   return 0;
 }
 
@@ -90,32 +102,38 @@ int execList(decltype(execve) *exec, const char *file, const char *first, va_lis
   for (size_t index = 1; index < count; ++index)
     arguments[index] = va_arg(rest, char *);
   char *const *variables = environment == Environment::Inherited ? environ : va_arg(rest, char **);
-  return replaceProcess(file, arguments, [&] { return exec(file, arguments, variables); });
+  return replaceProcess({file, arguments, variables, exec == next::execvpeAddress()},
+                        [&] { return exec(file, arguments, variables); });
 }
 
 } // namespace
 
 HEAPWARDEN_EXPORT int execve(const char *path, char *const *arguments,
                              char *const *variables) noexcept {
-  return replaceProcess(path, arguments, [&] { return next::execve(path, arguments, variables); });
+  return replaceProcess({path, arguments, variables},
+                        [&] { return next::execve(path, arguments, variables); });
 }
 
 HEAPWARDEN_EXPORT int execvpe(const char *file, char *const *arguments,
                               char *const *variables) noexcept {
-  return replaceProcess(file, arguments, [&] { return next::execvpe(file, arguments, variables); });
+  return replaceProcess({file, arguments, variables, /*isSought=*/true},
+                        [&] { return next::execvpe(file, arguments, variables); });
 }
 
 HEAPWARDEN_EXPORT int execv(const char *path, char *const *arguments) noexcept {
-  return replaceProcess(path, arguments, [&] { return next::execve(path, arguments, environ); });
+  return replaceProcess({path, arguments, environ},
+                        [&] { return next::execve(path, arguments, environ); });
 }
 
 HEAPWARDEN_EXPORT int execvp(const char *file, char *const *arguments) noexcept {
-  return replaceProcess(file, arguments, [&] { return next::execvpe(file, arguments, environ); });
+  return replaceProcess({file, arguments, environ, /*isSought=*/true},
+                        [&] { return next::execvpe(file, arguments, environ); });
 }
 
 HEAPWARDEN_EXPORT int execveat(int folder, const char *path, char *const *arguments,
                                char *const *variables, int flags) noexcept {
-  return replaceProcess(path, arguments, [&] {
+  // The path may be relative to another folder, so nothing is sure of the program.
+  return replaceProcess({path, arguments, /*variables=*/nullptr}, [&] {
     return static_cast<int>(
         withErrno(systemCall(SYS_execveat, folder, path, arguments, variables, flags)));
   });
@@ -155,7 +173,7 @@ HEAPWARDEN_EXPORT int posix_spawn(pid_t *started, const char *file,
                                   const posix_spawn_file_actions_t *actions,
                                   const posix_spawnattr_t *attributes, char *const *arguments,
                                   char *const *variables) {
-  return spawnProcess(started, arguments, [=](pid_t *child) {
+  return spawnProcess(started, {file, arguments, variables}, [=](pid_t *child) {
     return next::posix_spawn(child, file, actions, attributes, arguments, variables);
   });
 }
@@ -164,7 +182,7 @@ HEAPWARDEN_EXPORT int posix_spawnp(pid_t *started, const char *file,
                                    const posix_spawn_file_actions_t *actions,
                                    const posix_spawnattr_t *attributes, char *const *arguments,
                                    char *const *variables) {
-  return spawnProcess(started, arguments, [=](pid_t *child) {
+  return spawnProcess(started, {file, arguments, variables, /*isSought=*/true}, [=](pid_t *child) {
     return next::posix_spawnp(child, file, actions, attributes, arguments, variables);
   });
 }

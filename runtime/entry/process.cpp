@@ -11,6 +11,7 @@
 #include "runtime/entry/export.h"
 #include "runtime/entry/fork.h"
 #include "runtime/entry/operators.h"
+#include "runtime/entry/sanitizer/fake_frames.h"
 #include "runtime/entry/settings.h"
 #include "runtime/entry/signals.h"
 #include "runtime/entry/threads.h"
@@ -69,16 +70,17 @@ std::optional<LeakScan> reasonNotToScan(bool isAtEnd) {
 }
 
 /// Checks every chunk, and looks for leaks unless there is a reason not to.
-LeakScan scan(const LiveStack &own, const StoppedThreads &stopped, uint32_t since,
-              std::optional<LeakScan> reasonNotTo, bool listsReachable) {
+LeakScan scan(const LiveStack &own, const StoppedThreads &stopped, ScanRequest request,
+              std::optional<LeakScan> reasonNotTo) {
   if (!stopped.complete())
     return LeakScan::ThreadRuns;
   LeakScan outcome = reasonNotTo.value_or(LeakScan::NotReached);
+  request.since = std::max(request.since, firstOwnEpoch);
   runOnOwnStack([&] {
     if (reasonNotTo)
       inspectOwnChunks();
     else
-      outcome = scanForLeaks(own, stopped, std::max(since, firstOwnEpoch), listsReachable);
+      outcome = scanForLeaks(own, stopped, request);
   });
   return outcome;
 }
@@ -182,6 +184,7 @@ void start(int, char **arguments, char **environment) {
   takeOverSignals();
   enableGuardPages();
   watchThreads();
+  startReturnChecks();
   inheritTest(environment);
   watchForks();
   startProfile();
@@ -232,7 +235,7 @@ std::optional<int> finishProcess(const LiveStack &own) {
     // Never destroyed: a thread that went on could change the heap, or wake from its sleep.
     alignas(StoppedThreads) static char storage[sizeof(StoppedThreads)];
     const StoppedThreads &stopped = *new (storage) StoppedThreads;
-    outcome = scan(own, stopped, 0, reasonNotTo, options.reachable);
+    outcome = scan(own, stopped, {.listsReachable = options.reachable != 0}, reasonNotTo);
     threads = stopped.complete() ? OtherThreads::Stopped : OtherThreads::Running;
     updateReleaseSites();
   }
@@ -254,8 +257,7 @@ void noteCrash(const siginfo_t &info, const ucontext_t &context) {
   if (!holdsLock() && !becomeFinisher())
     return;
   // An abort has said what it had to say. Only the gate, whose report is read apart, adds to that.
-  const bool isShown =
-      faultSignals & setOf(info.si_signo) || (info.si_signo == SIGABRT && isUnderGate());
+  const bool isShown = info.si_signo != SIGABRT || isUnderGate();
   if (isShown)
     recordCrash(info, context, info.si_code == SI_KERNEL && usesFreshPattern(context));
   inspectHeapIfSafe();
@@ -263,11 +265,21 @@ void noteCrash(const siginfo_t &info, const ucontext_t &context) {
     explainAtEnd(isShown);
 }
 
-void noteExec() {
+void checkBeforeExec(const LiveStack &own) {
+  const bool isForked = firstOwnEpoch != 0;
   // A forked child must not look through its parent's whole heap for every command that is started.
-  if (firstOwnEpoch == 0 || (knowsOwnPages && TouchedMemory().isPrecise()))
-    inspectHeapIfSafe();
-  markProcess(ProcessState::Exec);
+  if (isForked && !TouchedMemory().isPrecise())
+    return;
+  if (!isUnderGate())
+    return inspectHeapIfSafe();
+  if (holdsLock())
+    return markCoverage(OtherThreads::Running, LeakScan::InsideRuntime);
+  const std::optional<LeakScan> reasonNotTo = reasonNotToScan(/*isAtEnd=*/true);
+  const StoppedThreads stopped;
+  const LoneBlocks loneBlocks = isForked ? LoneBlocks::Pass : LoneBlocks::PassUnlessRebuilt;
+  markCoverage(stopped.complete() ? OtherThreads::Stopped : OtherThreads::Running,
+               scan(own, stopped, {.loneBlocks = loneBlocks}, reasonNotTo));
+  updateReleaseSites();
 }
 
 void restartAfterFork() {
@@ -289,8 +301,8 @@ bool checkLeaksNow(const LiveStack &own, uint32_t since, FinalScan isFinal) {
   const ErrnoKeeper keeper;
   const uint32_t firstId = nextFindingId();
   const std::optional<LeakScan> reasonNotTo = reasonNotToScan(/*isAtEnd=*/false);
-  const LeakScan outcome = holdsLock() ? LeakScan::InsideRuntime
-                                       : scan(own, StoppedThreads(), since, reasonNotTo, false);
+  const LeakScan outcome =
+      holdsLock() ? LeakScan::InsideRuntime : scan(own, StoppedThreads(), {since}, reasonNotTo);
   if (isFinal == FinalScan::Yes)
     earlyFinalScan = outcome;
   warnIfFailed(outcome);

@@ -20,8 +20,9 @@ std::optional<int> finishProcess(const LiveStack &own);
 /// Notes that a fatal signal is ending the process, and reports what may have led to it.
 void noteCrash(const siginfo_t &info, const ucontext_t &context);
 
-/// Notes that the process is about to be replaced, and reports the damage that would go with it.
-void noteExec();
+/// The process is about to be replaced: reports the damage, and under the gate the leaks, that
+/// would go with it.
+void checkBeforeExec(const LiveStack &own);
 
 /// In a new child, which answers only for what it does from now on.
 void restartAfterFork();

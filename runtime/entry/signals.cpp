@@ -3,6 +3,7 @@
 #include "runtime/check/guard_pages.h"
 #include "runtime/check/patterns.h"
 #include "runtime/check/thread_state.h"
+#include "runtime/check/variables/left_frames.h"
 #include "runtime/entry/export.h"
 #include "runtime/entry/process.h"
 #include "runtime/finding/log.h"
@@ -27,7 +28,8 @@ constinit SignalAction programActions[NSIG] = {};
 /// The signals that the runtime handles even where the program has no handler.
 constinit SignalSet takenOver = 0;
 
-constexpr SignalSet requestsToEnd = setOf(SIGTERM, SIGINT, SIGHUP);
+/// After these, pointers may have been lost or written over, so a leak would mean nothing.
+constexpr SignalSet crashes = faultSignals | setOf(SIGABRT);
 /// These cannot be handled, or do not end a process.
 constexpr SignalSet neverFatalHere =
     reservedSignals |
@@ -61,10 +63,10 @@ int install(int signal, const SignalAction &program) {
 
 void endBySignal(const siginfo_t &info, const ucontext_t &context) {
   unblockFaults();
-  if (requestsToEnd & setOf(info.si_signo))
-    finishProcess(LiveStack::ofInterrupted(context));
-  else
+  if (crashes & setOf(info.si_signo))
     noteCrash(info, context);
+  else
+    finishProcess(LiveStack::ofInterrupted(context));
   const SignalAction defaultAction{};
   next::sigaction(info.si_signo, &defaultAction, nullptr);
 }
@@ -122,6 +124,7 @@ void onSignal(int signal, siginfo_t *info, void *rawContext) {
     install(signal, programActions[signal]);
   }
   undoRepeatedCall(context);
+  noteInterruptedFrames(context);
   const StateSetAside setAside;
   action.sa_sigaction(signal, info, rawContext);
   // Now abort restores the default action by a way of its own, and the runtime hears no more.
@@ -134,7 +137,7 @@ void onSignal(int signal, siginfo_t *info, void *rawContext) {
 void takeOverSignals() {
   endEarlyShadowFaults();
   // The gate must be able to tell a process that a signal ended from one that vanished.
-  takenOver = isUnderGate() ? ~neverFatalHere : faultSignals | setOf(SIGABRT);
+  takenOver = isUnderGate() ? ~neverFatalHere : crashes;
   if (options.checkSignal)
     takenOver |= setOf(static_cast<int>(options.checkSignal));
   for (int signal = 1; signal < NSIG; ++signal)

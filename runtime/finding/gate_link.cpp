@@ -16,17 +16,28 @@ namespace {
 constinit char folder[PATH_MAX] = {};
 constinit uint32_t gateKey = 0;
 
-/// For a process whose environment was cleared. The gate adopts orphans, so it stays an ancestor.
-void findAmongAncestors() {
-  forEachAncestor([](long process, std::string_view name) {
+/// Returns the gate's pid, or 0. The gate adopts orphans, so it stays an ancestor.
+long findAmongAncestors() {
+  long gate = 0;
+  forEachAncestor([&](long process, std::string_view name) {
     if (!name.starts_with(protocol::gateNamePrefix))
       return true;
+    gate = process;
     gateKey = strtoul(&name[protocol::gateNamePrefix.size()], nullptr, 16);
     char path[48];
     snprintf(path, sizeof path, "/proc/%ld/fd/%d", process, protocol::gateDescriptor);
-    readLink(path, folder, sizeof folder - 1);
+    if (const long length = readLink(path, folder, sizeof folder - 1); length > 0)
+      folder[length] = '\0';
     return false;
   });
+  return gate;
+}
+
+void findInLimit() {
+  rlimit limit{};
+  systemCall(SYS_getrlimit, protocol::gateLimit, &limit);
+  if (const uint64_t key = limit.rlim_cur - protocol::gateLimitMark; key <= UINT32_MAX)
+    gateKey = key;
 }
 
 /// Returns a descriptor, or a negated errno value.
@@ -58,15 +69,30 @@ long receiveFromGate() {
   return message.control().cmsg_type == SCM_RIGHTS ? message.descriptor() : -EPERM;
 }
 
+long createOrReceive() {
+  // Whoever starts a set-user-ID program must not choose where it writes.
+  if (getauxval(AT_SECURE))
+    return -EPERM;
+  const long file = *folder ? createInFolder() : -ENOENT;
+  return file < 0 && gateKey ? receiveFromGate() : file;
+}
+
+void signalGate(long gate) {
+  siginfo_t info{};
+  info.si_signo = protocol::unrecordedSignal;
+  info.si_code = SI_QUEUE;
+  info.si_pid = processId();
+  info.si_int = static_cast<int>(gateKey);
+  systemCall(SYS_rt_sigqueueinfo, gate, info.si_signo, &info);
+}
+
 } // namespace
 
 bool findGate(char *const *environment) {
-  // Whoever starts a set-user-ID program must not choose where it writes.
-  if (getauxval(AT_SECURE))
-    return false;
   const char *named = variableIn(environment, protocol::gateVariable);
-  if (!named || !*named) {
-    findAmongAncestors();
+  if (!named || !*named || getauxval(AT_SECURE)) {
+    if (!findAmongAncestors())
+      findInLimit();
     return gateKey != 0;
   }
   snprintf(folder, sizeof folder, "%s", named);
@@ -78,8 +104,10 @@ bool findGate(char *const *environment) {
 const char *gateFolder() { return folder; }
 
 File createRecordsFile() {
-  const long file = *folder ? createInFolder() : -ENOENT;
-  return File(File::Opened{file < 0 && gateKey ? receiveFromGate() : file});
+  long file = createOrReceive();
+  if (const long gate = file < 0 ? findAmongAncestors() : 0; gate && (file = createOrReceive()) < 0)
+    signalGate(gate);
+  return File(File::Opened{file});
 }
 
 } // namespace heapwarden

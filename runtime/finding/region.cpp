@@ -1,5 +1,6 @@
 #include "runtime/finding/region.h"
 
+#include "runtime/heap/locals/fake_stack.h"
 #include "runtime/heap/page_heap.h"
 #include "runtime/heap/page_map.h"
 #include "runtime/platform/linux/memory_map.h"
@@ -46,6 +47,8 @@ int threadRunningIn(Range pages) {
 Region regionOf(Address address) {
   if (spanAt(address) || isInHeap(address))
     return {RegionKind::Heap};
+  if (const std::optional<FakeFrame> frame = fakeFrameAt(address))
+    return {RegionKind::Stack, frame->thread};
   if (Module *module = moduleAt(address))
     if (const auto kind = segmentKindOf(*module, address))
       return {*kind, 0, module};

@@ -1,5 +1,6 @@
 #include "runtime/heap/program_memory.h"
 
+#include "runtime/heap/locals/fake_stack.h"
 #include "runtime/heap/mappings.h"
 #include "runtime/heap/page_heap.h"
 #include "runtime/heap/shadow.h"
@@ -104,6 +105,10 @@ void ProgramMemory::visit(Visit visit) const {
       at = hasGap ? gap->end : mapping.pages.end;
     }
   }
+  forEachFakeLocal([&](Range local, Address sp) {
+    if (std::ranges::none_of(deadStacks, [sp](Range dead) { return dead.contains(sp); }))
+      visit(local);
+  });
 }
 
 void ProgramMemory::visitDormantPages(Visit visit) const {

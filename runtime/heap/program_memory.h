@@ -23,6 +23,11 @@ public:
   explicit ProgramMemory(OtherThreads others);
 
   void exclude(Range bytes) { excluded.push(bytes); }
+  /// Also leaves out the fake frames of the functions that once ran there.
+  void excludeDeadStack(Range bytes) {
+    exclude(bytes);
+    deadStacks.push(bytes);
+  }
 
   /// Is given words that may point to blocks.
   using Visit = FunctionRef<void(Range)>;
@@ -51,6 +56,7 @@ private:
   Vector<KnownMapping> known;
   Range mainStackPages;
   Vector<Range> excluded;
+  Vector<Range> deadStacks;
 };
 
 } // namespace heapwarden

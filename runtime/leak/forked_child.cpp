@@ -31,8 +31,9 @@ void ChangedHeap::inspectChunks() const {
   forEachBlock([](const Block &block) { inspect(block); });
 }
 
-bool ChangedHeap::reachesOwnBlocks(const LiveStack &own, const StoppedThreads &stopped,
-                                   uint32_t since) const {
+bool ChangedHeap::hasNoLeak(const LiveStack &own, const StoppedThreads &stopped,
+                            const ScanRequest &request) const {
+  const uint32_t since = request.since;
   size_t unreached = 0;
   forEachBlock([&](const Block &block) { unreached += isLeakCandidate(block.record, since); });
   if (unreached == 0)
@@ -53,9 +54,15 @@ bool ChangedHeap::reachesOwnBlocks(const LiveStack &own, const StoppedThreads &s
   roots.visit([&](Range bytes) { forEachReference(bytes, reach); });
   while (unreached && !pending.empty())
     forEachReferenceIn(pending.pop(), roots, reach);
-  forEachBlock([](Block &block) {
-    if (block.record[Record::reached])
+  LostBlockCounts lost(request.loneBlocks);
+  forEachBlock([&](Block &block) {
+    if (block.record[Record::reached]) {
       block.update(block.record.unmarked());
+    } else if (isLeakCandidate(block.record, since)) {
+      // A second block from the same stack does not pass, and one such is enough.
+      lost.add(block.record);
+      unreached -= lost.passes(block.record);
+    }
   });
   return unreached == 0 && roots.areCertain() && !roots.ranOutOfMemory();
 }

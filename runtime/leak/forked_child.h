@@ -4,6 +4,7 @@
 
 #include "runtime/heap/span.h"
 #include "runtime/leak/roots.h"
+#include "runtime/leak/scan.h"
 
 namespace heapwarden {
 
@@ -20,9 +21,10 @@ public:
 
   void inspectChunks() const;
 
-  /// Whether the roots reach all blocks from epoch `since` on, by a short way. If not, only the
-  /// whole scan can tell.
-  bool reachesOwnBlocks(const LiveStack &own, const StoppedThreads &stopped, uint32_t since) const;
+  /// Whether a short way from the roots shows that there is none. If not, only the whole scan can
+  /// tell.
+  bool hasNoLeak(const LiveStack &own, const StoppedThreads &stopped,
+                 const ScanRequest &request) const;
 
 private:
   template <class Visit> void forEachBlock(Visit visit) const;

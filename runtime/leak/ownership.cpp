@@ -91,6 +91,17 @@ void Ownership::settleKept() {
   }
 }
 
+void Ownership::passLoneBlocks(LoneBlocks rule) {
+  LostBlockCounts lost(rule);
+  for (const Node &node : nodes)
+    if (node.status == Status::Unowned)
+      lost.add(node.record);
+  for (Node &node : nodes)
+    if (node.status == Status::Unowned && lost.passes(node.record))
+      node.status = Status::Root;
+  settleKept();
+}
+
 void Ownership::assign(uint32_t node, uint32_t group) {
   nodes[node].status = Status::Grouped;
   nodes[node].group = group;
@@ -159,7 +170,7 @@ void Ownership::groupCycles() {
       groupCycleAt(start);
 }
 
-bool Ownership::reportLeaks() {
+bool Ownership::reportLeaks(LoneBlocks loneBlocks) {
   if (nodes.overflowed())
     return false;
   for (uint32_t index = 0; index < nodes.size(); ++index)
@@ -176,6 +187,8 @@ bool Ownership::reportLeaks() {
         if (nodes[owned].status == Status::Unowned)
           nodes[owned].status = Status::Owned;
       });
+  if (loneBlocks != LoneBlocks::AreLeaks)
+    passLoneBlocks(loneBlocks);
   for (uint32_t index = 0; index < nodes.size(); ++index) {
     if (nodes[index].status == Status::Unowned) {
       assign(index, groups.direct(nodes[index].record[Record::origin],

@@ -1,5 +1,6 @@
 #include "runtime/leak/roots.h"
 
+#include "runtime/check/variables/stack_variables.h"
 #include "runtime/heap/block.h"
 #include "runtime/leak/extra_roots.h"
 #include "runtime/platform/processor.h"
@@ -45,7 +46,9 @@ void Roots::excludeDeadFrames(const Thread &thread) {
   const KnownThread *known = knownThread(thread.descriptor);
   const Range stack = known ? known->stack : memory.mainStack();
   if (stack.contains(sp))
-    memory.exclude({stack.begin, std::max(stack.begin, thread.stack.lowestUsed())});
+    memory.excludeDeadStack({stack.begin, std::max(stack.begin, thread.stack.lowestUsed())});
+  if (!thread.stack.mainHasReturned)
+    forEachGapInFrames(thread.stack.frame, [this](Range gap) { memory.exclude(gap); });
 }
 
 /// glibc keeps an ended thread's stack for the next thread, or has unmapped it since.

@@ -103,11 +103,12 @@ void inspectOwnChunks() {
     inspectAllChunks();
 }
 
-protocol::LeakScan scanForLeaks(const LiveStack &own, const StoppedThreads &stopped, uint32_t since,
-                                bool listsReachable) {
+protocol::LeakScan scanForLeaks(const LiveStack &own, const StoppedThreads &stopped,
+                                const ScanRequest &request) {
   using protocol::LeakScan;
+  const uint32_t since = request.since;
   if (const ChangedHeap changed;
-      changed && !listsReachable && changed.reachesOwnBlocks(own, stopped, since)) {
+      changed && !request.listsReachable && changed.hasNoLeak(own, stopped, request)) {
     changed.inspectChunks();
     return LeakScan::Done;
   }
@@ -125,13 +126,13 @@ protocol::LeakScan scanForLeaks(const LiveStack &own, const StoppedThreads &stop
     inspect(block);
     if (block.record[Record::reached]) {
       block.update(block.record.unmarked());
-      if (listsReachable && isLeakCandidate(block.record, since))
+      if (request.listsReachable && isLeakCandidate(block.record, since))
         reachable.add(block);
     } else if (marked && block.state() != State::Released) {
       unreached.add(block, since);
     }
   });
-  const bool reported = marked && unreached.reportLeaks();
+  const bool reported = marked && unreached.reportLeaks(request.loneBlocks);
   reachable.report();
   if (!roots.areCertain())
     return LeakScan::UnknownLibrary;

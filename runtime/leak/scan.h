@@ -2,15 +2,23 @@
 #pragma once
 
 #include "runtime/leak/live_stack.h"
+#include "runtime/leak/lone_blocks.h"
 #include "runtime/platform/linux/stopped_threads.h"
 #include "runtime/protocol/statuses.h"
 
 namespace heapwarden {
 
-/// Reports the unreachable blocks allocated in epoch `since` or later that no earlier scan has
-/// reported, and inspects every chunk on the way. The other threads must all have stopped.
-protocol::LeakScan scanForLeaks(const LiveStack &own, const StoppedThreads &stopped, uint32_t since,
-                                bool listsReachable);
+struct ScanRequest {
+  /// The first epoch whose blocks can be leaks.
+  uint32_t since = 0;
+  bool listsReachable = false;
+  LoneBlocks loneBlocks = LoneBlocks::AreLeaks;
+};
+
+/// Reports the unreachable blocks that no earlier scan has reported, and inspects every chunk on
+/// the way. The other threads must all have stopped.
+protocol::LeakScan scanForLeaks(const LiveStack &own, const StoppedThreads &stopped,
+                                const ScanRequest &request);
 
 /// Only the inspection, of the chunks that this process may have damaged.
 void inspectOwnChunks();

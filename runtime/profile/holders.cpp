@@ -2,7 +2,7 @@
 
 #include "runtime/check/quarantine/holder.h"
 #include "runtime/check/quarantine/pointer_search.h"
-#include "runtime/check/stack_variables.h"
+#include "runtime/check/variables/stack_variables.h"
 #include "runtime/finding/event_records.h"
 #include "runtime/finding/log.h"
 #include "runtime/heap/walk.h"

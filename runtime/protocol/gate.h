@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <csignal>
 #include <cstdint>
 #include <string_view>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -19,6 +21,14 @@ inline constexpr const char *gateKeyVariable = "HEAPWARDEN_GATE_KEY";
 /// holds the folder open under this descriptor.
 inline constexpr std::string_view gateNamePrefix = "hwgate-";
 inline constexpr int gateDescriptor = 200;
+
+/// One that cannot see its ancestors either finds the key under this mark, in a soft limit. Every
+/// process inherits that, and Linux has not enforced it since 2.4.25.
+inline constexpr auto gateLimit = RLIMIT_LOCKS;
+inline constexpr uint64_t gateLimitMark = uint64_t{0x68776774} << 32;
+
+/// A process that can write no records queues this signal to the gate, with the key as its value.
+inline constexpr int unrecordedSignal = SIGURG;
 
 /// Each file of records adds a byte to this file in the folder, so that none can vanish unnoticed.
 inline constexpr const char *tallyFile = "tally";

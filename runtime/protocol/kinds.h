@@ -15,6 +15,7 @@ namespace heapwarden::protocol {
   ROW(Underrun, "underrun")                                                                        \
   ROW(UseAfterFree, "use-after-free")                                                              \
   ROW(UseAfterScope, "use-after-scope")                                                            \
+  ROW(UseAfterReturn, "use-after-return")                                                          \
   ROW(UseAfterPoison, "use-after-poison")                                                          \
   ROW(Overlap, "overlap")                                                                          \
   ROW(Leak, "leak")                                                                                \

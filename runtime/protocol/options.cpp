@@ -64,6 +64,7 @@ constexpr SanitizerFlag sanitizerFlags[] = {
     {"leak_check_at_exit", &Options::leaksAtExit},
     {"halt_on_error", &Options::stopAtFirst},
     {"detect_container_overflow", &Options::containers},
+    {"detect_stack_use_after_return", &Options::checksReturns},
     {"alloc_dealloc_mismatch", &Options::reportsMismatches},
     {"new_delete_type_mismatch", &Options::reportsWrongTypes},
 };

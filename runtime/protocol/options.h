@@ -18,6 +18,8 @@ struct Options {
   uint32_t leaksAtExit = 1;
   uint32_t reportsMismatches = 1;
   uint32_t reportsWrongTypes = 1;
+  static constexpr uint32_t unset = 2;
+  uint32_t checksReturns = unset;
   char lsanSuppressions[PATH_MAX] = {};
 };
 

@@ -13,6 +13,7 @@ constexpr int statusForNoVerdict = 125;
   ROW(Running, "running")                                                                          \
   ROW(Checked, "checked")                                                                          \
   ROW(Exec, "exec")                                                                                \
+  ROW(ExecPreloaded, "exec-preloaded")                                                             \
   ROW(Crashed, "crashed")                                                                          \
   ROW(Lost, "lost")
 HEAPWARDEN_VOCABULARY(ProcessState, HEAPWARDEN_PROCESS_STATES)

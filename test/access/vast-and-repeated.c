@@ -24,7 +24,7 @@ static char *mapped(size_t size) {
 
 static void negative(void) {
   char *block = malloc(10);
-  // NEGATIVE-DAG: repeated.c:[[#@LINE+1]]: error: write{{.*}}char[10] [overrun]
+  // NEGATIVE-DAG: repeated.c:[[#@LINE+1]]: error: write by 'memset' with the negative length -1 runs past the end of char[10] [overrun]
   memset(block, 0, minusOne);
   free(block);
   // NEGATIVE-DAG: repeated.c:[[#@LINE+1]]: error: write{{.*}}[overrun]

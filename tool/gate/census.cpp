@@ -13,8 +13,7 @@ namespace {
 using protocol::LeakScan;
 
 constexpr size_t maxCommandBytes = 500;
-constexpr const char *whyNotPreloaded =
-    "is static or set-user-ID, or LD_PRELOAD did not reach it, or it was killed as it started";
+constexpr const char *whyNotPreloaded = "is static or set-user-ID, or LD_PRELOAD did not reach it";
 
 std::string nameOf(uint64_t pid, llvm::ArrayRef<StringRef> command) {
   return (pid ? "process " + std::to_string(pid) : "a process") +
@@ -35,7 +34,7 @@ StringRef shownCommand(llvm::ArrayRef<StringRef> words) {
 
 void Census::add(const Records &records, StringRef badSuppressions) {
   const std::string name = nameOf(records.pid, records.command);
-  const bool isSuccessor = pendingExec && pendingExec->first == records.pid && !records.isForked;
+  const bool isSuccessor = pendingExec && pendingExec->pid == records.pid && !records.isForked;
   endExec(isSuccessor);
   if (!isSuccessor && !records.isForked)
     started.insert(records.pid);
@@ -64,31 +63,38 @@ void Census::addEnding(const Records &records, const std::string &name) {
   if (records.state == ProcessState::Running) {
     note(run.unfinished, name);
     unfinished.insert(records.pid);
-  } else if (records.state == ProcessState::Exec) {
-    pendingExec = {records.pid, name};
+  } else if (records.state == ProcessState::Exec || records.state == ProcessState::ExecPreloaded) {
+    pendingExec = {records.pid, name, records.state == ProcessState::ExecPreloaded};
+    // A forked child has no scan there if it cannot tell its own pages from its parent's.
+    if (records.leakScan != LeakScan::NotReached)
+      addLeakScan(records, name);
   } else if (records.state == ProcessState::Crashed) {
     ++run.crashed;
-  } else if (const char *obstacle = obstacleTo(records.threads == protocol::OtherThreads::Stopped ||
-                                                       obstacleTo(records.leakScan)
-                                                   ? records.leakScan
-                                                   : LeakScan::ThreadRuns)) {
-    note(run.lost, name + " had no leak scan: " + obstacle);
-  } else if (records.leakScan == LeakScan::OffByOption && !run.noLeakCheck) {
-    note(run.lost, name + " had no leak scan: HEAPWARDEN_OPTIONS, ASAN_OPTIONS or LSAN_OPTIONS "
-                          "turned it off; --no-leak-check accepts that");
-  } else {
+  } else if (addLeakScan(records, name)) {
     ++run.checked;
     run.refusedLeakScan += records.leakScan == LeakScan::OffByProgram;
   }
+}
+
+bool Census::addLeakScan(const Records &records, const std::string &name) {
+  const char *obstacle = obstacleTo(records.leakScan);
+  if (!obstacle && records.threads != protocol::OtherThreads::Stopped)
+    obstacle = obstacleTo(LeakScan::ThreadRuns);
+  if (!obstacle && records.leakScan == LeakScan::OffByOption && !run.noLeakCheck)
+    obstacle = "HEAPWARDEN_OPTIONS, ASAN_OPTIONS or LSAN_OPTIONS turned it off; --no-leak-check "
+               "accepts that";
+  if (obstacle)
+    note(run.lost, name + " had no leak scan: " + obstacle);
+  return !obstacle;
 }
 
 /// A process that goes on as another checked program counts once, as that one.
 void Census::endExec(bool hasCheckedSuccessor) {
   if (pendingExec && !hasCheckedSuccessor) {
     ++run.replaced;
-    if (expectsAllChecked)
-      note(run.unchecked, pendingExec->second + " went on as a program that was not checked: it " +
-                              whyNotPreloaded);
+    if (expectsAllChecked && !pendingExec->isPreloaded)
+      note(run.unchecked,
+           pendingExec->name + " went on as a program that was not checked: it " + whyNotPreloaded);
   }
   pendingExec.reset();
 }

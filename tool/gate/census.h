@@ -26,12 +26,20 @@ public:
 
 private:
   void addEnding(const report::Records &records, const std::string &name);
+  /// Returns whether the scan ran, or was not wanted.
+  bool addLeakScan(const report::Records &records, const std::string &name);
   void endExec(bool hasCheckedSuccessor);
 
   report::Run &run;
   bool expectsAllChecked;
+  struct Exec {
+    uint64_t pid;
+    std::string name;
+    /// Then a successor without records was ended before it began.
+    bool isPreloaded;
+  };
   /// The process in hand, if it has called exec.
-  std::optional<std::pair<uint64_t, std::string>> pendingExec;
+  std::optional<Exec> pendingExec;
   std::vector<report::SpawnRecord> spawns;
   /// The pids of the programs that were started, other than by an exec that was recorded.
   std::multiset<uint64_t> started;

@@ -1,5 +1,6 @@
 #include "tool/gate/process_tree.h"
 
+#include "runtime/protocol/gate.h"
 #include "tool/support/files.h"
 #include "tool/support/plain_text.h"
 
@@ -17,9 +18,11 @@ namespace {
 /// Holds back the signals that the gate waits for, and knows what the command must inherit.
 class Signals {
 public:
-  Signals() {
+  Signals(uint32_t gateKey, std::vector<pid_t> &unrecorded)
+      : gateKey(gateKey), unrecorded(unrecorded) {
     sigemptyset(&awaited);
-    for (int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM})
+    for (int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM,
+                       protocol::unrecordedSignal})
       sigaddset(&awaited, number);
     sigprocmask(SIG_BLOCK, &awaited, &inheritedMask);
     // With SIGCHLD ignored, the kernel would discard the command's status.
@@ -33,11 +36,15 @@ public:
 
   siginfo_t wait(const timespec *timeout) const {
     siginfo_t info = {};
-    sigtimedwait(&awaited, &info, timeout);
+    for (; sigtimedwait(&awaited, &info, timeout) == protocol::unrecordedSignal; info = {})
+      if (info.si_code == SI_QUEUE && static_cast<uint32_t>(info.si_int) == gateKey)
+        unrecorded.push_back(info.si_pid);
     return info;
   }
 
 private:
+  uint32_t gateKey;
+  std::vector<pid_t> &unrecorded;
   sigset_t awaited = {}, inheritedMask = {};
   sighandler_t inheritedChildAction;
 };
@@ -94,11 +101,12 @@ bool waitForOrphans(std::chrono::duration<double> grace, const Signals &signals)
 } // namespace
 
 llvm::Expected<TreeOutcome> runProcessTree(llvm::ArrayRef<llvm::StringRef> command,
-                                           std::chrono::duration<double> grace,
+                                           std::chrono::duration<double> grace, uint32_t gateKey,
                                            llvm::function_ref<void()> beforeStart) {
   if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
     return failure("cannot adopt the command's orphans: " + llvm::sys::StrError());
-  const Signals signals;
+  TreeOutcome outcome;
+  const Signals signals(gateKey, outcome.unrecorded);
   int ready[2];
   const pid_t child = pipe2(ready, O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0)
@@ -115,8 +123,9 @@ llvm::Expected<TreeOutcome> runProcessTree(llvm::ArrayRef<llvm::StringRef> comma
   std::ignore = write(ready[1], "", 1);
   close(ready[0]);
   close(ready[1]);
-  const TreeOutcome outcome = {waitForCommand(child, signals), child,
-                               !waitForOrphans(grace, signals)};
+  outcome.pid = child;
+  outcome.status = waitForCommand(child, signals);
+  outcome.hasSurvivors = !waitForOrphans(grace, signals);
   // A signal that came with the command's end must not cost the report; a later one ends the gate.
   for (const timespec now = {}; signals.wait(&now).si_signo != 0;)
     continue;

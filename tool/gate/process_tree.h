@@ -6,6 +6,7 @@
 #include "llvm/Support/Error.h"
 
 #include <chrono>
+#include <vector>
 
 namespace heapwarden::gate {
 
@@ -15,12 +16,14 @@ struct TreeOutcome {
   pid_t pid = 0;
   /// Whether a descendant still runs.
   bool hasSurvivors = false;
+  /// Those that have said by a signal that they can write no records.
+  std::vector<pid_t> unrecorded;
 };
 
 /// Signals sent to the gate go to the command. Descendants that outlive it get `grace` to end.
 /// `beforeStart` runs after the fork, so that the command inherits none of its effects.
 llvm::Expected<TreeOutcome> runProcessTree(llvm::ArrayRef<llvm::StringRef> command,
-                                           std::chrono::duration<double> grace,
+                                           std::chrono::duration<double> grace, uint32_t gateKey,
                                            llvm::function_ref<void()> beforeStart);
 
 } // namespace heapwarden::gate

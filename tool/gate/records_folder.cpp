@@ -70,6 +70,9 @@ llvm::Error RecordsFolder::create() {
   gateKey = std::random_device()() | 1;
   setenv(protocol::gateVariable, folder.c_str(), /*overwrite=*/1);
   setenv(protocol::gateKeyVariable, llvm::utohexstr(gateKey).c_str(), /*overwrite=*/1);
+  // Under a lower hard limit this fails, and the other ways to the gate remain.
+  const rlimit marked = {protocol::gateLimitMark + gateKey, RLIM_INFINITY};
+  setrlimit(protocol::gateLimit, &marked);
   return llvm::Error::success();
 }
 

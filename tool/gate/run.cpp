@@ -73,8 +73,8 @@ llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
   Report report;
   Run &run = report.runs.emplace_back();
   FileServer server;
-  llvm::Expected<TreeOutcome> outcome =
-      runProcessTree(options.command, std::chrono::duration<double>(options.graceSeconds), [&] {
+  llvm::Expected<TreeOutcome> outcome = runProcessTree(
+      options.command, std::chrono::duration<double>(options.graceSeconds), folder.key(), [&] {
         if (llvm::Error error = openWaysToGate(folder, server))
           run.lost.push_back(intern("some processes may not have found the gate, which " +
                                     toString(std::move(error))));
@@ -86,6 +86,10 @@ llvm::Expected<Report> runGate(const RunOptions &options, Filters &filters) {
     survivors.emplace_back();
   if (server.stop())
     run.lost.emplace_back("a process asked the gate for a file for its records, and got none");
+  for (const pid_t process : outcome->unrecorded)
+    run.unchecked.push_back(intern("process " + std::to_string(process) +
+                                   " could write no records: it is set-user-ID, or its sandbox "
+                                   "hides both TMPDIR and the gate's socket"));
 
   run.command = shownCommand(options.command);
   run.status = outcome->status;

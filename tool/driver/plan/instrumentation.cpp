@@ -49,6 +49,10 @@ Words clangTuning(const SanitizerRequest &request) {
   append(options, request.clangTuning);
   Words words = forClangFrontEnd(options);
   append(words, forClangFrontEnd({"-mllvm", "-asan-use-private-alias"}));
+  // Aligning a frame further leaves padding, in which a stale pointer would hide a leak.
+  append(words, forClangFrontEnd({"-mllvm", "-asan-realign-stack=16"}));
+  // By the lack of this call the runtime knows that it need not allow for GCC's ways.
+  append(words, forClangFrontEnd({"-mllvm", "-asan-guard-against-version-mismatch=0"}));
   return words;
 }
 

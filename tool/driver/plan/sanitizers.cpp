@@ -62,6 +62,15 @@ void keepSideEffectsOnLink(const Compiler &compiler, CompilerCommand &command) {
     command.arguments.push_back({.role = Role::Linker, .words = {"-lm"}});
 }
 
+/// Whether ASan looks for a use after return unasked depends on the library that the link gets.
+void keepDefaultForReturns(const Compiler &compiler, CompilerCommand &command) {
+  constexpr unsigned firstClang = 15, firstGcc = 13;
+  if (compiler.version >= (compiler.isClang() ? firstClang : firstGcc) &&
+      !command.last({"-shared", "-r"}))
+    command.arguments.push_back(
+        {.role = Role::Linker, .words = {"-Wl,--defsym=__heapwarden_checks_returns=1"}});
+}
+
 /// For libFuzzer, Clang names the C++ library ahead of every input, where its operators would take
 /// the place of the runtime's.
 void moveCxxLibraryToEnd(CompilerCommand &command) {
@@ -108,6 +117,8 @@ SanitizerRequest takeOverSanitizers(const Compiler &compiler, CompilerCommand &c
                  [](const Argument &argument) { return argument.words.empty(); });
   if ((request.address || request.leak) && command.stage == Stage::Link)
     keepSideEffectsOnLink(compiler, command);
+  if (request.address && command.stage == Stage::Link)
+    keepDefaultForReturns(compiler, command);
   if (enabled.contains("fuzzer") && command.stage == Stage::Link)
     moveCxxLibraryToEnd(command);
   return request;

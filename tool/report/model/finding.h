@@ -194,7 +194,8 @@ struct Finding {
   bool countsBlocks() const { return kind == Kind::Leak || kind == Kind::Reachable; }
   bool isAccess() const {
     return kind == Kind::Overrun || kind == Kind::Underrun || kind == Kind::UseAfterFree ||
-           kind == Kind::UseAfterScope || kind == Kind::UseAfterPoison || kind == Kind::Overlap;
+           kind == Kind::UseAfterScope || kind == Kind::UseAfterReturn ||
+           kind == Kind::UseAfterPoison || kind == Kind::Overlap;
   }
   /// Whether it is an access to a local or a global.
   bool isOfVariable() const {

@@ -88,9 +88,10 @@ std::string madeBlock(const Finding &finding) {
 std::string variableOf(const Finding &finding) {
   const StringRef name = finding.facts.variable;
   if (finding.facts.region == Region::Stack)
-    return !isStandIn(name)                                      ? "the local " + quoted(name)
-           : name.empty() && finding.kind != Kind::UseAfterScope ? "a local of variable length"
-                                                                 : "a temporary";
+    return !isStandIn(name)                                       ? "the local " + quoted(name)
+           : name.empty() && finding.kind == Kind::UseAfterReturn ? "a local"
+           : name.empty() && finding.kind != Kind::UseAfterScope  ? "a local of variable length"
+                                                                  : "a temporary";
   if (name.starts_with("*.LC") || name.starts_with(".str") || name == "<string literal>")
     return "a string literal";
   return isStandIn(name) ? "a global" : "the global " + quoted(name);
@@ -186,6 +187,7 @@ std::string overlapMessage(const Finding &finding) {
 const char *lateness(Kind kind) {
   return kind == Kind::UseAfterFree     ? ", after its release"
          : kind == Kind::UseAfterScope  ? ", after the end of its scope"
+         : kind == Kind::UseAfterReturn ? ", after its function has returned"
          : kind == Kind::UseAfterPoison ? ", which the program has poisoned"
                                         : "";
 }
@@ -203,6 +205,8 @@ std::string accessMessage(const Finding &finding) {
     message += " of " + bytes(size);
   if (const StringRef call = finding.event(Accessed).form.word(); !call.empty())
     message += " by " + quoted(call);
+  if (size < 0)
+    message += " with the negative length " + std::to_string(size);
   const std::string block = sizedBlock(finding);
   const std::string after = lateness(finding.kind);
   const std::string towards = isRead ? " from " : " to ";
@@ -214,6 +218,8 @@ std::string accessMessage(const Finding &finding) {
     return message + (after.empty() ? " outside its object" : towards + "memory" + after);
   if (!facts.offset)
     return message + (after.empty() ? " outside " : towards) + block + after;
+  if (after.empty() && offset >= 0 && offset < end && size < 0)
+    return message + " runs past the end of " + block;
   if (after.empty() && offset >= 0 && offset < end && offset + size > end)
     return message + " runs " + bytes(offset + size - end) + " past the end of " + block;
   if (lengthOf(finding)) {
@@ -268,6 +274,7 @@ std::string messageOf(const Finding &finding) {
   case Kind::Underrun:
   case Kind::UseAfterFree:
   case Kind::UseAfterScope:
+  case Kind::UseAfterReturn:
   case Kind::UseAfterPoison:
     return accessMessage(finding);
   case Kind::Overlap:
@@ -310,6 +317,8 @@ StringRef descriptionOf(Kind kind) {
     return "A released block is read or written";
   case Kind::UseAfterScope:
     return "A local is read or written after the end of its scope";
+  case Kind::UseAfterReturn:
+    return "A local is read or written after its function has returned";
   case Kind::UseAfterPoison:
     return "Memory that the program has poisoned is read or written";
   case Kind::Overlap:

@@ -1,6 +1,6 @@
-#include "runtime/check/global_variables.h"
+#include "runtime/check/variables/global_variables.h"
 
-#include "runtime/check/variable_loops.h"
+#include "runtime/check/variables/variable_loops.h"
 #include "runtime/finding/region.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/vector.h"

@@ -1,8 +1,9 @@
 // What code compiled with -fsanitize=address calls: version 8 of AddressSanitizer's ABI, as GCC's
 // gcc/sanitizer.def and LLVM's AddressSanitizer.cpp have it.
 #include "runtime/check/checked_copy.h"
-#include "runtime/check/global_variables.h"
-#include "runtime/check/stack_variables.h"
+#include "runtime/check/variables/global_variables.h"
+#include "runtime/check/variables/left_frames.h"
+#include "runtime/check/variables/stack_variables.h"
 #include "runtime/entry/export.h"
 #include "runtime/heap/sampling.h"
 
@@ -15,7 +16,8 @@ HEAPWARDEN_EXPORT void __asan_init() {
   startAccessChecks();
 }
 
-HEAPWARDEN_EXPORT void __asan_version_mismatch_check_v8() {}
+/// The wrapper has Clang leave this call out.
+HEAPWARDEN_EXPORT void __asan_version_mismatch_check_v8() { mayHaveGccFrames = true; }
 
 // Code that was compiled to stop at its first fault does not expect these to return.
 #define HEAPWARDEN_REPORT(name, parameters, size, access)                                          \
@@ -131,27 +133,6 @@ HEAPWARDEN_SET_SHADOW(f2)
 HEAPWARDEN_SET_SHADOW(f3)
 HEAPWARDEN_SET_SHADOW(f5)
 HEAPWARDEN_SET_SHADOW(f8)
-
-// Frames that outlive their return. Given none, a function uses the stack.
-extern "C" {
-[[gnu::visibility("default")]] constinit int __asan_option_detect_stack_use_after_return = 0;
-}
-
-#define HEAPWARDEN_FRAME_CLASS(number)                                                             \
-  HEAPWARDEN_EXPORT Address __asan_stack_malloc_##number(size_t) { return 0; }                     \
-  HEAPWARDEN_EXPORT Address __asan_stack_malloc_always_##number(size_t) { return 0; }              \
-  HEAPWARDEN_EXPORT void __asan_stack_free_##number(Address, size_t) {}
-HEAPWARDEN_FRAME_CLASS(0)
-HEAPWARDEN_FRAME_CLASS(1)
-HEAPWARDEN_FRAME_CLASS(2)
-HEAPWARDEN_FRAME_CLASS(3)
-HEAPWARDEN_FRAME_CLASS(4)
-HEAPWARDEN_FRAME_CLASS(5)
-HEAPWARDEN_FRAME_CLASS(6)
-HEAPWARDEN_FRAME_CLASS(7)
-HEAPWARDEN_FRAME_CLASS(8)
-HEAPWARDEN_FRAME_CLASS(9)
-HEAPWARDEN_FRAME_CLASS(10)
 
 // Arrays
 

@@ -1,4 +1,4 @@
-#include "runtime/check/variable_loops.h"
+#include "runtime/check/variables/variable_loops.h"
 
 #include "runtime/check/nearest_block.h"
 

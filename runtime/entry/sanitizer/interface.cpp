@@ -1,8 +1,11 @@
 // The calls of <sanitizer/asan_interface.h>, common_interface_defs.h and allocator_interface.h
-// that concern memory. Those for reports and debugging are in sanitizer_reports.cpp.
+// that concern memory. Those for reports and debugging are in reports.cpp.
 #include "runtime/check/checked_copy.h"
 #include "runtime/check/quarantine/quarantine.h"
+#include "runtime/check/variables/left_frames.h"
 #include "runtime/entry/export.h"
+#include "runtime/entry/sanitizer/fake_frames.h"
+#include "runtime/heap/locals/fake_stack.h"
 #include "runtime/include/heapwarden/heapwarden.h"
 #include "runtime/platform/glibc/thread_stack.h"
 #include "runtime/platform/options.h"
@@ -97,6 +100,8 @@ struct FiberStack {
 };
 constinit thread_local FiberStack currentFiber;
 constinit thread_local FiberStack nextFiber;
+/// It uses its locals until it has switched away.
+constinit thread_local FiberStack endingFiber;
 
 } // namespace
 
@@ -181,33 +186,31 @@ HEAPWARDEN_EXPORT int __sanitizer_verify_double_ended_contiguous_container(const
 
 // Fibers. The runtime needs no telling, but must hand back the stack that was left.
 
-HEAPWARDEN_EXPORT void __sanitizer_start_switch_fiber(void **frames, const void *bottom,
+HEAPWARDEN_EXPORT void __sanitizer_start_switch_fiber(const void **frames, const void *bottom,
                                                       size_t size) {
+  fibersAreSeen = true;
+  // Collectors look for a waiting fiber's locals through this.
   if (frames)
-    *frames = nullptr;
+    *frames = __asan_get_current_fake_stack();
   if (!currentFiber.size)
     currentFiber = {~homeStack().begin, homeStack().size()};
   // A fiber that saves nothing never comes back.
-  if (!frames && hasShadow &&
-      Range{~currentFiber.bottom, ~currentFiber.bottom + currentFiber.size}.contains(
-          thisCaller().sp))
-    clearShadow({thisCaller().sp, ~currentFiber.bottom + currentFiber.size});
+  if (const Range stack{~currentFiber.bottom, ~currentFiber.bottom + currentFiber.size};
+      !frames && hasShadow && stack.contains(thisCaller().sp)) {
+    clearShadow({thisCaller().sp, stack.end});
+    endingFiber = currentFiber;
+  }
   nextFiber = {~addressOf(bottom), size};
 }
 
 HEAPWARDEN_EXPORT void __sanitizer_finish_switch_fiber(void *, const void **bottom, size_t *size) {
   const FiberStack left = std::exchange(currentFiber, nextFiber);
+  if (const FiberStack ended = std::exchange(endingFiber, {}); ended.size)
+    abandonFakeFramesOn({~ended.bottom, ~ended.bottom + ended.size});
   if (bottom)
     *bottom = pointerTo(~left.bottom);
   if (size)
     *size = left.size;
-}
-
-HEAPWARDEN_EXPORT void __asan_suppress_fake_stack() {}
-HEAPWARDEN_EXPORT void __asan_unsuppress_fake_stack() {}
-HEAPWARDEN_EXPORT void *__asan_get_current_fake_stack() { return nullptr; }
-HEAPWARDEN_EXPORT void *__asan_addr_is_in_fake_stack(void *, void *, void **, void **) {
-  return nullptr;
 }
 
 // Unaligned accesses

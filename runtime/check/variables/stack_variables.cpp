@@ -1,7 +1,9 @@
-#include "runtime/check/stack_variables.h"
+#include "runtime/check/variables/stack_variables.h"
 
 #include "runtime/base/split.h"
-#include "runtime/check/variable_loops.h"
+#include "runtime/check/variables/left_frames.h"
+#include "runtime/check/variables/variable_loops.h"
+#include "runtime/heap/locals/fake_stack.h"
 #include "runtime/platform/glibc/thread_stack.h"
 #include "runtime/platform/linux/signal_stack.h"
 #include "runtime/platform/linux/stopped_threads.h"
@@ -10,16 +12,18 @@
 
 #include <array>
 #include <charconv>
+#include <utility>
 
 namespace heapwarden {
 namespace {
 
-/// Both compilers align protected locals to this, and leave as much before the first.
+/// Both compilers leave this much before the first protected local, and pad the last to it.
 constexpr size_t gapBytes = 32;
 
 /// What stands in the gap before a frame's locals, or before an alloca.
 struct Header {
   static constexpr Address ofLocals = 0x41b58ab3;
+  static constexpr Address ofReturned = 0x45e0360e;
   static constexpr Address ofAlloca = 0x6877616c6c6f6361;
 
   Address magic;
@@ -49,28 +53,35 @@ size_t takeNumber(std::string_view &text) {
   return number;
 }
 
-/// The local that an access from `start` was most likely meant for.
-Local nearestLocal(const Header &header, Address start) {
+/// In the order of their addresses.
+template <class Visit> void forEachLocal(const Header &header, Visit visit) {
+  const Address start = addressOf(&header);
   if (header.magic == Header::ofAlloca)
-    return {{addressOf(&header) + gapBytes, addressOf(&header) + gapBytes + header.description},
-            {}};
+    return visit(Local{{start + gapBytes, start + gapBytes + header.description}, {}});
   std::string_view text = pointerTo<char>(header.description);
-  Local best;
-  size_t bestDistance = SIZE_MAX;
   for (size_t count = takeNumber(text); count; --count) {
-    const Address begin = addressOf(&header) + takeNumber(text);
+    const Address begin = start + takeNumber(text);
     const Range bytes{begin, begin + takeNumber(text)};
     const size_t length = std::min(takeNumber(text), text.size());
-    // Overruns are far commoner than underruns.
-    const size_t distance = start < begin       ? 2 * (begin - start)
-                            : start < bytes.end ? 0
-                                                : start - bytes.end + 1;
-    if (distance < bestDistance) {
-      best = {bytes, {text.data(), length}};
-      bestDistance = distance;
-    }
+    visit(Local{bytes, {text.data(), length}});
     text.remove_prefix(std::min(length + 1, text.size()));
   }
+}
+
+/// The local that an access from `start` was most likely meant for.
+Local nearestLocal(const Header &header, Address start) {
+  Local best;
+  size_t bestDistance = SIZE_MAX;
+  forEachLocal(header, [&](const Local &local) {
+    // Overruns are far commoner than underruns.
+    const size_t distance = start < local.bytes.begin ? 2 * (local.bytes.begin - start)
+                            : start < local.bytes.end ? 0
+                                                      : start - local.bytes.end + 1;
+    if (distance < bestDistance) {
+      best = local;
+      bestDistance = distance;
+    }
+  });
   return best;
 }
 
@@ -182,13 +193,14 @@ void clearStale(Address poisoned, Address limit) {
 
 void reportLocal(Kind kind, const Header &header, const Local &local, int thread, Address poisoned,
                  const BadAccess &bad, Event &accessed) {
-  if (kind != Kind::UseAfterScope && countIfRunningOn(poisoned, accessed))
+  if ((kind == Kind::Overrun || kind == Kind::Underrun) && countIfRunningOn(poisoned, accessed))
     return;
   Finding finding = findingAbout(kind, {}, local.bytes.begin, bad, accessed);
   // Its address differs from call to call, but its place in the frame's description does not.
   finding.variable = local.name.data() ? addressOf(local.name.data()) : header.pc;
   finding.add(Field::Region, protocol::Region::Stack);
-  finding.add(Field::Thread, thread);
+  if (thread)
+    finding.add(Field::Thread, thread);
   finding.add(Field::Bytes, local.bytes.size());
   if (std::string_view rest = local.name; !rest.empty()) {
     const size_t colon = rest.rfind(':');
@@ -198,51 +210,127 @@ void reportLocal(Kind kind, const Header &header, const Local &local, int thread
       finding.add(Field::VariableLine, line);
   }
   // An event's frame is a return address, and so lies just after the place that it stands for.
-  if (!isKnown(finding))
+  if (header.pc && !isKnown(finding))
     finding.declared =
-        &eventAt(*stackOfOneFrame(header.pc + (header.magic == Header::ofLocals)), {});
+        &eventAt(*stackOfOneFrame(header.pc + (header.magic != Header::ofAlloca)), {});
   reportInVariable(finding, poisoned);
 }
 
 /// The frame that this thread last found live, so that a faulty loop unwinds only once.
-struct Believed {
+struct RecentFrame {
   const Event *accessed = nullptr;
   LiveFrame frame{};
-  /// Where the same fault would be found again. Judging it takes as long as the frame is large.
+};
+constinit thread_local RecentFrame recentFrame;
+
+/// The fault that it last found. Judging one takes as long as the frame is large.
+struct RecentFault {
+  bool isRepeatedBy(const Event &event, Address poisoned) const {
+    return accessed == &event && faulty.contains(poisoned) && *header == headerThen;
+  }
+
+  const Event *accessed = nullptr;
+  /// Where the same fault would be found again.
   Range faulty;
   Kind kind{};
   Local local;
+  int thread = 0;
   const Header *header = nullptr;
   /// Tells whether the frame at that place is still one of the same function.
   Header headerThen{};
 };
-constinit thread_local Believed believed;
+constinit thread_local RecentFault recentFault;
+
+Local localMeantBy(const Header &header, Address start, Address poisoned) {
+  const Local local = nearestLocal(header, start);
+  return local.bytes.contains(start) ? local : nearestLocal(header, poisoned);
+}
+
+/// A dropped fiber leaves the marks of its ended scopes, and the next one on that stack mostly runs
+/// the same functions. If GCC built them, such marks cannot be told from the new frames' own.
+bool mayBeOnReusedFiber(const LiveFrame &frame) {
+  return mayHaveGccFrames && !fibersAreSeen && frame.thread == threadId() &&
+         !homeStack().contains(frame.bytes.begin) && !isOnSignalStack();
+}
+
+/// The poison of a fake frame is never stale.
+void reportInFakeFrame(const FakeFrame &frame, Address poisoned, const BadAccess &bad,
+                       Event &accessed) {
+  static constexpr Header unknown{Header::ofLocals, 0, 0};
+  const Header *header = &unknown;
+  for (Address at = frame.bytes.begin; header == &unknown && at < frame.bytes.end; at += gapBytes)
+    if (const auto *found = pointerTo<Header>(at);
+        (found->magic == Header::ofLocals || found->magic == Header::ofReturned) &&
+        isIntact(*found))
+      header = found;
+  const Local local = header == &unknown ? Local{{bad.bytes.begin, bad.bytes.begin}, {}}
+                                         : localMeantBy(*header, bad.bytes.begin, poisoned);
+  const Kind kind = !frame.isInUse                        ? Kind::UseAfterReturn
+                    : local.bytes.contains(poisoned)      ? Kind::UseAfterScope
+                    : bad.bytes.begin < local.bytes.begin ? Kind::Underrun
+                                                          : Kind::Overrun;
+  reportLocal(kind, *header, local, frame.thread, poisoned, bad, accessed);
+}
+
+/// What both compilers leave after a local of this size, at the least.
+size_t leastGapAfter(size_t size) {
+  return size <= 16 ? 12 : size <= 128 ? 32 : size <= 512 ? 64 : size <= 4 * kibibyte ? 128 : 256;
+}
+
+/// The stretches around the locals that a header describes, if they all lie before `frameEnd`.
+void forEachGapAfter(const Header &header, Address frameEnd, FunctionRef<void(Range)> visit) {
+  Address at = addressOf(&header), end = at;
+  forEachLocal(header, [&](const Local &local) {
+    end = at + roundUp(local.bytes.end - at + leastGapAfter(local.bytes.size()), gapBytes);
+  });
+  if (end > frameEnd)
+    return;
+  forEachLocal(header, [&](const Local &local) {
+    visit({at, local.bytes.begin});
+    at = roundUp(local.bytes.end, granuleBytes);
+  });
+  visit({at, end});
+}
+
+/// The shadow cannot help here, since it is cleared before a call of exit. Of two headers, one was
+/// left by an earlier call, and its gaps may now hold live pointers.
+const Header *onlyHeaderIn(const LiveFrame &frame) {
+  const Header *found = nullptr;
+  for (Address at = frame.bytes.begin; at + gapBytes < frame.bytes.end; at += sizeof at)
+    if (const auto *header = pointerTo<Header>(at);
+        peek(at) == Header::ofLocals && isSameFunction(header->pc, frame.pc) && isIntact(*header))
+      if (std::exchange(found, header))
+        return nullptr;
+  return found;
+}
 
 } // namespace
 
 bool judgeNearLocal(Address poisoned, const BadAccess &bad, Frame from) {
   Event &accessed = accessEvent(bad, from);
-  if (believed.accessed == &accessed && believed.faulty.contains(poisoned) &&
-      *believed.header == believed.headerThen) {
-    reportLocal(believed.kind, *believed.header, believed.local, believed.frame.thread, poisoned,
-                bad, accessed);
+  if (const std::optional<FakeFrame> fake = fakeFrameAt(poisoned)) {
+    reportInFakeFrame(*fake, poisoned, bad, accessed);
+    return true;
+  }
+  if (recentFault.isRepeatedBy(accessed, poisoned)) {
+    reportLocal(recentFault.kind, *recentFault.header, recentFault.local, recentFault.thread,
+                poisoned, bad, accessed);
     return true;
   }
   const std::optional<LiveFrame> frame =
-      believed.accessed == &accessed && believed.frame.bytes.contains(poisoned)
-          ? believed.frame
+      recentFrame.accessed == &accessed && recentFrame.frame.bytes.contains(poisoned)
+          ? recentFrame.frame
           : liveFrameAt(poisoned, from);
   const Header *header = frame ? headerFor(poisoned, *frame) : nullptr;
   if (!header) {
     clearStale(poisoned, frame ? frame->bytes.end : roundUp(poisoned + 1, pageSize));
     return false;
   }
-  Local local = nearestLocal(*header, bad.bytes.begin);
-  if (!local.bytes.contains(bad.bytes.begin))
-    local = nearestLocal(*header, poisoned);
+  const Local local = localMeantBy(*header, bad.bytes.begin, poisoned);
   const std::optional<Kind> fault = faultAt(poisoned, local.bytes, bad.bytes.begin);
   const bool isOutOfScope = fault == Kind::UseAfterScope;
-  if (!fault || (isOutOfScope && liesOnStalePoison(*header, local.bytes, frame->bytes.end))) {
+  if (!fault || (isOutOfScope && (liesOnStalePoison(*header, local.bytes, frame->bytes.end) ||
+                                  mayBeOnReusedFiber(*frame)))) {
     if (local.bytes.contains(poisoned))
       unpoison(local.bytes);
     else
@@ -250,32 +338,32 @@ bool judgeNearLocal(Address poisoned, const BadAccess &bad, Frame from) {
     return false;
   }
   const Range faulty = isOutOfScope ? local.bytes : Range{poisoned, poisoned + 1};
-  believed = {&accessed, *frame, faulty, *fault, local, header, *header};
+  recentFrame = {&accessed, *frame};
+  recentFault = {&accessed, faulty, *fault, local, frame->thread, header, *header};
   reportLocal(*fault, *header, local, frame->thread, poisoned, bad, accessed);
   return true;
 }
 
 std::optional<Address> callInFrameHolding(Address address) {
-  const std::optional<LiveFrame> frame = frameHolding(address, Unwinder::here(), 0);
+  const std::optional<FakeFrame> fake = fakeFrameAt(address);
+  const std::optional<LiveFrame> frame =
+      frameHolding(fake ? fake->sp : address, Unwinder::here(), 0);
   return frame ? std::optional(frame->pc - 1) : std::nullopt;
 }
 
-void clearStackPoison(Address sp) {
-  if (!hasShadow)
-    return;
-  // The end of a fiber's stack is not known, and the cost must not depend on what lies beyond it.
-  constexpr size_t farthestOnOtherStack = 128 * kibibyte;
-  const Range home = homeStack();
-  const Address top = home.contains(sp) ? home.end : sp + farthestOnOtherStack;
-  // A jump out of a handler leaves the frames that the signal interrupted too.
-  if (!home.contains(sp) && isOnSignalStack())
-    clearShadow(home);
-  for (Address at = roundDown(sp, granuleBytes); (at = firstPoisoned({at, top})) < top;
-       at = roundDown(at, granuleBytes) + granuleBytes) {
-    // A stack in a block or in a global ends before that one's own poison.
-    if (const Poison poison = poisonAt(at); poison == Poison::Heap || poison == Poison::AfterGlobal)
+void forEachGapInFrames(Unwinder frames, FunctionRef<void(Range)> visit) {
+  // Each gap costs the scan a system call, and a step from one stack to another is no frame.
+  constexpr int mostFrames = 256;
+  constexpr size_t largestFrame = mebibyte;
+  for (int count = 0; hasShadow && count < mostFrames; ++count) {
+    const Frame inner = frames.frame();
+    if (frames.step() != Unwinder::Step::Moved)
       return;
-    *shadowOf(at) = 0;
+    const LiveFrame frame{{inner.sp, frames.frame().sp}, inner.pc, 0};
+    if (frame.bytes.empty() || frame.bytes.size() > largestFrame)
+      continue;
+    if (const Header *header = onlyHeaderIn(frame))
+      forEachGapAfter(*header, frame.bytes.end, visit);
   }
 }
 
