@@ -4,6 +4,7 @@
 #include "runtime/check/damage.h"
 #include "runtime/check/guard_pages.h"
 #include "runtime/check/host_allocator.h"
+#include "runtime/check/observers.h"
 #include "runtime/check/quarantine/quarantine.h"
 #include "runtime/check/quarantine/sweep.h"
 #include "runtime/heap/large.h"
@@ -155,6 +156,8 @@ void *allocateFor(Event &origin, size_t size, size_t alignment, size_t spare) {
   if (isEarly && origin.earlyBlocks == 0)
     passLandmark(origin);
   void *block = placeAndOpen(origin, size, alignment, spare);
+  if (observerCount && block)
+    tellAllocated(block, size);
   if (isEarly)
     scrubDeadFrames();
   return block;

@@ -20,6 +20,11 @@ constinit pthread_key_t threadEnd = 0;
 constinit bool started = false;
 constinit thread_local int borrowingsLeft = callsBeforeKeeping;
 
+constinit bool takesFastPaths = true;
+/// Without the fast paths, the state that this thread keeps; it is leased without a lock.
+constinit thread_local ThreadState *kept = nullptr;
+constinit thread_local bool isKeptLeased = false;
+
 struct SetAside {
   ThreadState *state = nullptr;
   Address handlerFrame = 0;
@@ -39,7 +44,7 @@ void addIdle(ThreadState *state) {
 
 void onThreadEnd(void *state) {
   borrowingsLeft = INT32_MAX;
-  currentThread = nullptr;
+  currentThread = kept = nullptr;
   setAside = {};
   addIdle(static_cast<ThreadState *>(state));
 }
@@ -47,6 +52,8 @@ void onThreadEnd(void *state) {
 } // namespace
 
 ThreadState *ThreadLease::acquire() {
+  if (kept && !std::exchange(isKeptLeased, true))
+    return kept;
   if (setAside.state && hasLeftHandler())
     return currentThread = std::exchange(setAside, {}).state;
   ThreadState *state = nullptr;
@@ -61,14 +68,20 @@ ThreadState *ThreadLease::acquire() {
   // glibc starts some threads of its own with every signal blocked.
   if (started && borrowingsLeft == callsBeforeKeeping)
     unblockFaults();
-  if (started && !setAside.state && --borrowingsLeft < 0) {
-    currentThread = state;
+  if (started && !setAside.state && !kept && --borrowingsLeft < 0) {
+    isKeptLeased = !takesFastPaths;
+    (takesFastPaths ? currentThread : kept) = state;
     pthread_setspecific(threadEnd, state);
   }
   return state;
 }
 
-void ThreadLease::giveBack(ThreadState *state) { addIdle(state); }
+void ThreadLease::giveBack(ThreadState *state) {
+  if (state == kept)
+    isKeptLeased = false;
+  else
+    addIdle(state);
+}
 
 Event &ThreadLease::eventOf(Caller caller, const Action &action) const {
   return state ? state->eventOf(caller, action) : findEvent(emptyStack, action);
@@ -96,6 +109,12 @@ void startThreadStates() {
   borrowingsLeft = 0;
   unblockFaults();
   const ThreadLease first;
+}
+
+void leaveFastPaths() {
+  takesFastPaths = false;
+  if (currentThread)
+    kept = std::exchange(currentThread, nullptr);
 }
 
 void flushSlotCaches() {

@@ -82,6 +82,9 @@ private:
 /// Lets threads keep a state. The calling thread, the first, takes one at once.
 void startThreadStates();
 
+/// From now on this thread, and those that start later, keep `currentThread` null.
+void leaveFastPaths();
+
 /// Returns the slots cached by this thread, and by threads that have ended, to their runs.
 void flushSlotCaches();
 

@@ -188,6 +188,7 @@ void start(int, char **arguments, char **environment) {
   inheritTest(environment);
   watchForks();
   startProfile();
+  addProgramsObserver();
   at_quick_exit(onQuickExit);
   if (!isStaticallyLinked)
     watchExit();

@@ -1,6 +1,7 @@
 #include "runtime/entry/settings.h"
 
 #include "runtime/base/environment.h"
+#include "runtime/check/observers.h"
 #include "runtime/entry/process.h"
 #include "runtime/finding/process_record.h"
 #include "runtime/include/heapwarden/program_functions.h"
@@ -20,15 +21,20 @@ using protocol::Sanitizer;
 
 constinit bool defaultsRefuseLeakChecks = false;
 
-/// Calls one of the program's functions, if it has that one.
-template <class Result> Result ask(Result (*ProgramFunctions::*member)(), Result otherwise) {
+/// One of the program's functions, or null.
+template <class Function> Function *programs(Function *ProgramFunctions::*member) {
   const ProgramFunctions exported = HEAPWARDEN_PROGRAM_FUNCTIONS;
   for (const ProgramFunctions *functions : {&__heapwarden_functions_of_executable, &exported})
-    if (functions && functions->*member) {
-      const Result result = (functions->*member)();
-      return result ? result : otherwise;
-    }
-  return otherwise;
+    if (functions && functions->*member)
+      return functions->*member;
+  return nullptr;
+}
+
+/// Calls it, if the program has that one.
+template <class Result> Result ask(Result (*ProgramFunctions::*member)(), Result otherwise) {
+  const auto function = programs(member);
+  const Result result = function ? function() : Result{};
+  return result ? result : otherwise;
 }
 
 bool skipsFinalScan() { return !options.leaks || !options.leaksAtExit; }
@@ -95,6 +101,13 @@ void startWithSettings(char *const *arguments, char *const *environment) {
     tellUser(ignored, environment);
   else
     spareFreeThreadedPython(environment);
+}
+
+void addProgramsObserver() {
+  if (const Observer observer{programs(&ProgramFunctions::mallocHook),
+                              programs(&ProgramFunctions::freeHook)};
+      observer.allocated || observer.releasing)
+    addObserver(observer);
 }
 
 bool programTurnedLeaksOff(bool isAtEnd) {

@@ -4,6 +4,7 @@
 #include "runtime/check/allocate.h"
 #include "runtime/check/damage.h"
 #include "runtime/check/host_allocator.h"
+#include "runtime/check/observers.h"
 #include "runtime/check/release/release.h"
 #include "runtime/check/release/trial.h"
 #include "runtime/heap/large.h"
@@ -84,7 +85,8 @@ void *reallocate(Address pointer, size_t size, Form form, Caller caller) {
   if (trial.verdict.matches)
     event.cleanAtCall.store(event.pairWith(trial.origin(), Family::Malloc),
                             std::memory_order_relaxed);
-  if (releases && pointer == old.user && !sampling::movesOnRealloc(old.size, event.isEarly))
+  if (releases && pointer == old.user && !observerCount &&
+      !sampling::movesOnRealloc(old.size, event.isEarly))
     if (void *resized = resizeInPlace(old, size, event))
       return resized;
 

@@ -3,6 +3,7 @@
 #include "runtime/check/damage.h"
 #include "runtime/check/guard_pages.h"
 #include "runtime/check/host_allocator.h"
+#include "runtime/check/observers.h"
 #include "runtime/check/quarantine/quarantine.h"
 #include "runtime/check/quarantine/sweep.h"
 #include "runtime/check/release/expressions.h"
@@ -104,6 +105,8 @@ bool retire(Block block, const Event &release) {
   Span &span = *block.span;
   const Record live = block.record;
   reopenPages(block);
+  if (observerCount)
+    tellReleasing(block.user);
   if (!claim(block))
     return false;
   if (live[Record::describesModule])

@@ -1,6 +1,7 @@
 // The calls of <sanitizer/asan_interface.h>, common_interface_defs.h and allocator_interface.h
 // that concern memory. Those for reports and debugging are in reports.cpp.
 #include "runtime/check/checked_copy.h"
+#include "runtime/check/observers.h"
 #include "runtime/check/quarantine/quarantine.h"
 #include "runtime/check/variables/left_frames.h"
 #include "runtime/entry/export.h"
@@ -264,8 +265,10 @@ HEAPWARDEN_EXPORT size_t __sanitizer_get_unmapped_bytes() { return 0; }
 
 HEAPWARDEN_EXPORT void __sanitizer_purge_allocator() { releaseIdleMemory(0); }
 
-/// Zero says that they could not be installed.
-HEAPWARDEN_EXPORT int __sanitizer_install_malloc_and_free_hooks(void (*)(const void *, size_t),
-                                                                void (*)(const void *)) {
-  return 0;
+/// Returns how many pairs are installed, or 0 for failure.
+HEAPWARDEN_EXPORT int
+__sanitizer_install_malloc_and_free_hooks(decltype(Observer::allocated) allocated,
+                                          decltype(Observer::releasing) releasing) {
+  constinit static int installed = 0;
+  return allocated && releasing && addObserver({allocated, releasing}) ? ++installed : 0;
 }
