@@ -48,7 +48,7 @@ bool takeSlot(unsigned sizeClass, FreeSlot &slot) {
   if (!refill(thread, sizeClass))
     return takeSlots(sizeClass, {&slot, 1});
   slot = thread->caches[sizeClass].next();
-  thread->caches[sizeClass].dropNext();
+  thread->caches[sizeClass].dropNext(0);
   return true;
 }
 

@@ -25,12 +25,14 @@ template <auto Otherwise>
   if (const Record old = slot.record->load();
       old.word && !Chunk(slot.user, old[Record::size]).releasedIsIntact()) [[unlikely]]
     return Otherwise(size, origin);
-  cache.dropNext();
+  cache.dropNext(size);
   slot.record->store(Record::taken());
   Chunk(slot.user, size).writeFresh(origin.tag);
   if (hasShadow)
     unpoisonSmallBlock(slot.user, size);
-  slot.record->store(Record::opened(origin.id, epochForNewBlock(), size));
+  const Record live = Record::opened(origin.id, epochForNewBlock(), size);
+  slot.record->store(live);
+  thread.newest = {slot, live, &origin};
   return pointerTo(slot.user);
 }
 

@@ -14,6 +14,13 @@ struct ExpectedRelease {
   Event *event = nullptr;
 };
 
+/// The block that the fast path opened last, for the hook that is likely to follow.
+struct NewestBlock {
+  FreeSlot slot{};
+  Record record;
+  const Event *origin = &unknownEvent;
+};
+
 struct ThreadState {
   /// Null unless both the stack and the action are those guessed. It makes no call, so an entry
   /// point that leaves all else to a tail call saves few registers.
@@ -35,6 +42,7 @@ struct ThreadState {
   }
 
   ExpectedRelease expected;
+  NewestBlock newest;
   /// Released, and not yet counted towards a sweep.
   size_t releasedBytes = 0;
   SlotCache caches[sizeClassCount];

@@ -77,12 +77,18 @@ public:
     return (word & (state.mask | ... | F::mask)) == state.place(wanted);
   }
 
-  constexpr bool inUse() const { return (*this)[state] >= State::Live; }
-  constexpr bool hasChunk() const { return (*this)[state] >= State::Released; }
-  constexpr bool isAwaitingSweep() const {
-    return (word & (state.mask | awaitsSweep.mask)) ==
-           (state.place(State::Released) | awaitsSweep.mask);
+  // These two need only a record's lowest 7 bits, and also take a vector of those.
+  template <class Bits> static constexpr auto isInUse(Bits low) {
+    return (low & int8_t{state.mask}) >= static_cast<int8_t>(State::Live);
   }
+  template <class Bits> static constexpr auto isAwaitingSweep(Bits low) {
+    return (low & int8_t{state.mask | awaitsSweep.mask}) ==
+           int8_t{state.place(State::Released) | awaitsSweep.mask};
+  }
+
+  constexpr bool inUse() const { return isInUse(word); }
+  constexpr bool hasChunk() const { return (*this)[state] >= State::Released; }
+  constexpr bool isAwaitingSweep() const { return isAwaitingSweep(word); }
 
   /// Unused or Released to Busy: a slot has been taken for a new block.
   static constexpr Record taken(unsigned shift = 0) {

@@ -3,6 +3,7 @@
 #include "runtime/base/list.h"
 #include "runtime/heap/shadow.h"
 #include "runtime/heap/size_class.h"
+#include "runtime/heap/slot_bits.h"
 #include "runtime/platform/lock.h"
 
 namespace heapwarden {
@@ -48,7 +49,8 @@ Run *createDescriptor(unsigned sizeClass) {
   }
   const uint32_t slotBytes = slotBytesOfClass[sizeClass];
   const size_t slotCount = (runBytesOf(sizeClass) - endGap) / slotBytes;
-  Run *run = createPermanent<Run>((runBytesOf(sizeClass) / slotBytes + 1) * sizeof(RecordSlot));
+  const size_t recordCount = roundUp(runBytesOf(sizeClass) / slotBytes + 1, recordsAtOnce);
+  Run *run = createPermanent<Run>(recordCount * sizeof(RecordSlot));
   if (!run)
     return nullptr;
   run->kind = SpanKind::Run;
@@ -167,7 +169,7 @@ void returnSlots(std::span<const FreeSlot> slots) {
   }
 }
 
-void returnUnreachedSlots(Span &span) {
+size_t returnUnreachedSlots(Span &span) {
   Run &run = *asRun(&span);
   size_t count = 0;
   for (size_t word = 0; word * 64 < run.slotCount; ++word) {
@@ -177,11 +179,12 @@ void returnUnreachedSlots(Span &span) {
     }
   }
   if (count == 0)
-    return;
+    return 0;
   const Locked locked(Lock::Runs);
   for (size_t word = 0; word * 64 < run.slotCount; ++word)
     run.freeBits[word] |= run.unreachedBits[word];
   noteReturned(run, count);
+  return count;
 }
 
 bool isEmptyRun(const Span &run) {

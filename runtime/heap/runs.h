@@ -22,8 +22,8 @@ inline FreeSlot slotOf(const Block &block) {
 /// Fills the front of `into`, in address order, and returns how much; 0 when memory has run out.
 size_t takeSlots(unsigned sizeClass, std::span<FreeSlot> into);
 void returnSlots(std::span<const FreeSlot> slots);
-/// Returns the slots to which a sweep found no pointer.
-void returnUnreachedSlots(Span &run);
+/// Returns the slots to which a sweep found no pointer, and counts them.
+size_t returnUnreachedSlots(Span &run);
 bool isEmptyRun(const Span &run);
 
 /// An empty run stays with its class, where its released chunks are still evidence, until the

@@ -52,7 +52,7 @@ constexpr unsigned correctionsPerNewStack = 3;
 constexpr unsigned votesForCut = 4;
 /// A recursion that is not known to be the user's may lie before the user's line, as that of a
 /// std::map does, so a cut there waits until it has cost much more.
-constexpr unsigned votesForCutInLibrary = 256;
+constexpr unsigned votesForCutInLibrary = 32;
 /// Short of recursion, a line with fewer stacks than this is never cut: its callers stay apart.
 constexpr unsigned manyStacks = 48;
 /// What a cut leaves, in frames. One of optimised code holds several, and counts as two where the
@@ -63,9 +63,15 @@ constexpr unsigned fewLibraryFrames = 16;
 
 // Sweeps of the quarantine.
 
-/// How much is released between two sweeps, if the last one had to read `work` bytes.
-constexpr size_t bytesBetweenSweeps(size_t work) {
-  return std::max(std::clamp(work, 8 * mebibyte, 16 * mebibyte), work / 3);
+/// How much is to be released before the next sweep. The last one read `work` bytes, came after
+/// `released` bytes, and freed `blocks`. A short round keeps the heap in the processor's caches.
+/// But large blocks end it so soon that a sweep costs more than they do, and then it grows little
+/// by little.
+constexpr size_t bytesBetweenSweeps(size_t work, size_t released, size_t blocks) {
+  constexpr size_t fewBlocks = 16384;
+  const size_t grown = blocks < fewBlocks ? released + released / 32 : released - released / 8;
+  return std::max({std::clamp(2 * work, 4 * mebibyte, 16 * mebibyte),
+                   std::min(grown, 20 * mebibyte), work / 3});
 }
 /// What stale pointers may keep from use. Beyond it, each sweep lets half of the older ones go.
 constexpr size_t mostPinnedBytes(size_t work) { return std::max(32 * mebibyte, work); }

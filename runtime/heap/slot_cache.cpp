@@ -1,6 +1,5 @@
 #include "runtime/heap/slot_cache.h"
 
-#include "runtime/heap/shadow.h"
 #include "runtime/heap/size_class.h"
 
 namespace heapwarden {

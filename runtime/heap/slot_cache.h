@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/heap/runs.h"
+#include "runtime/heap/shadow.h"
 
 namespace heapwarden {
 
@@ -11,12 +12,21 @@ public:
   bool canTake() const { return front != takeLimit; }
   FreeSlot next() const { return slots[front & mask]; }
 
-  /// Also fetches a later slot, which has left the nearest cache while in quarantine.
-  void dropNext() {
+  /// Also fetches a later slot, which has left the nearest cache while in quarantine. Its block is
+  /// likely to be about as large as this one.
+  [[gnu::always_inline]] void dropNext(size_t size) {
+    constexpr size_t line = 64;
     const FreeSlot later = slots[(++front + 1) & mask];
+    const Address start = later.user - Chunk::headBytes;
     __builtin_prefetch(later.record, 1);
-    __builtin_prefetch(pointerTo(later.user - Chunk::headBytes), 1);
-    __builtin_prefetch(pointerTo(later.user + 48), 1);
+    __builtin_prefetch(shadowOf(later.user), 1);
+    __builtin_prefetch(pointerTo(start), 1);
+    __builtin_prefetch(pointerTo(start + line), 1);
+    if (size <= 2 * line)
+      return;
+    for (size_t offset = 2 * line; offset < std::min(size, Chunk::fillCap) + line; offset += line)
+      __builtin_prefetch(pointerTo(start + offset), 1);
+    __builtin_prefetch(pointerTo(later.user + size), 1);
   }
 
   bool canPut() const { return back - front != capacity; }

@@ -92,7 +92,7 @@ private:
   }
 
   void follow(Address word, uint32_t from) {
-    followReference(withoutTag(word), [&](const Block &block) {
+    followReference(word, [&](const Block &block) {
       const auto index = static_cast<uint32_t>(block.index());
       uint64_t &unreached = block.span->unreached[index / 64];
       if (!(unreached >> index % 64 & 1))
@@ -110,11 +110,9 @@ private:
       next = next == levels ? levels + 1 : levels;
       next->clear();
       for (const Pending &pending : level)
-        search.forEachPartOf(Block(*pending.span, pending.index),
-                             [&](const Address *words, size_t count, Address) {
-                               for (const Address word : std::span(words, count))
-                                 follow(word, pending.link);
-                             });
+        search.forEachPartOf(Block(*pending.span, pending.index), [&](Range bytes) {
+          forEachWordIn(bytes, [&](Address word, Address) { follow(word, pending.link); });
+        });
     }
   }
 
@@ -127,17 +125,16 @@ private:
 void findRoots(PointerSearch &search, Vector<RootPointer> &roots) {
   Address page = 0;
   bool isGlobal = false;
-  search.forEachRoot([&](const Address *words, size_t count, Address place) {
-    for (size_t index = 0; index < count; ++index)
-      followReference(withoutTag(words[index]), [&](const Block &) {
-        const Address keptAt = place + index * sizeof(Address);
-        if (std::exchange(page, keptAt / pageSize) != keptAt / pageSize) {
-          const Module *module = moduleAt(keptAt);
-          isGlobal = module && isProgramsModule(*module);
-        }
-        roots.push({words[index], keptAt, isGlobal});
-      });
-  });
+  const auto note = [&](Address word, Address keptAt) {
+    followReference(word, [&](const Block &) {
+      if (std::exchange(page, keptAt / pageSize) != keptAt / pageSize) {
+        const Module *module = moduleAt(keptAt);
+        isGlobal = module && isProgramsModule(*module);
+      }
+      roots.push({word, keptAt, isGlobal});
+    });
+  };
+  search.forEachRoot([&](Range bytes) { forEachWordIn(bytes, note); });
   std::ranges::sort(roots, std::greater(),
                     [](const RootPointer &root) { return std::pair(root.isGlobal, root.keptAt); });
 }

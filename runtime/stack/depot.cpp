@@ -230,12 +230,15 @@ public:
     for (unsigned index = 0; index + 1 < depth; ++index) {
       if (steps[index].kind == Shortcut::FromSp)
         continue;
+      ++stack.framePointerCount;
       stack.sumOfFramePointers += framePointers[index].distance;
       if (framePointers[index].slot)
         *slot++ = framePointers[index].slot;
       else
         ++stack.usesOfCallersFramePointer;
     }
+    const size_t used = slot - stack.framePointerSlots();
+    stack.sumOfFramePointers += (roundUp(used, Stack::framePointersAtOnce) - used) * steps[0].pc;
   }
 
   Step steps[Stack::mostFrames];
@@ -289,7 +292,7 @@ Stack *learn(Frame frame) {
   if (!root)
     return &emptyStack;
   const Draft draft(frame, *root, known.stack, known.unknownFrame);
-  auto *stack = createPermanent<Stack>((draft.depth + 1) * (sizeof(Step) + sizeof(uint16_t)));
+  auto *stack = createPermanent<Stack>(Stack::bytesAfter(draft.depth));
   if (!stack)
     return &emptyStack;
   stack->root = root;
@@ -400,7 +403,8 @@ Resolved resolveStack(Frame frame, Stack *guess) {
 
 Stack *stackOfOneFrame(Address pc) {
   const Locked locked(Lock::Stacks);
-  auto *stack = stacks.reserve(nextStackId()) ? createPermanent<Stack>(2 * sizeof(Step)) : nullptr;
+  auto *stack =
+      stacks.reserve(nextStackId()) ? createPermanent<Stack>(Stack::bytesAfter(1)) : nullptr;
   if (!stack)
     return &emptyStack;
   enrolModuleAt(pc - 1, nextStackId());

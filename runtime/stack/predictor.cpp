@@ -1,7 +1,6 @@
 #include "runtime/stack/predictor.h"
 
 #include "runtime/heap/sampling.h"
-#include "runtime/stack/twins.h"
 
 #include <algorithm>
 #include <utility>

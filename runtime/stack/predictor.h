@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/stack/depot.h"
+#include "runtime/stack/twins.h"
 
 namespace heapwarden {
 
@@ -59,7 +60,7 @@ private:
   /// instead the offset of the return address that last told them apart.
   Address places[size_t{1} << placeBits];
   Stack *guessesAtForks[size_t{1} << forkBits];
-  uint32_t starter = 0;
+  uint32_t starter = threadStarter;
   unsigned corrections = 0;
   size_t blocks = 0;
 };

@@ -65,8 +65,14 @@ struct Root {
 
 struct Stack {
   static constexpr unsigned mostFrames = 32;
+  static constexpr unsigned framePointersAtOnce = 4;
   /// Set in the pcs of a stack whose library was unloaded, so that they match nothing.
   static constexpr Address staleBit = Address{1} << addressBits;
+
+  /// The room that its steps and its frame pointers' slots take.
+  static constexpr size_t bytesAfter(size_t depth) {
+    return (depth + 1) * sizeof(Step) + (depth + framePointersAtOnce) * sizeof(uint16_t);
+  }
 
   std::span<const Step> steps() const { return {reinterpret_cast<const Step *>(this + 1), depth}; }
   std::span<Step> steps() { return {reinterpret_cast<Step *>(this + 1), depth}; }
@@ -86,13 +92,15 @@ struct Stack {
   /// A frame with a frame pointer may have grown, as by alloca, and left old return addresses in
   /// the slots. Its frame pointer has then moved.
   [[gnu::always_inline]] bool framePointersAreAsBefore(Caller caller) const {
-    Address sum = (caller.fp - caller.sp) * usesOfCallersFramePointer;
-    for (const uint16_t *slot = framePointerSlots(); *slot; ++slot)
-      sum += pointerTo<Address>(caller.sp)[*slot - 1] - caller.sp;
+    Address sum = caller.fp * usesOfCallersFramePointer - caller.sp * framePointerCount;
+    const Address *words = pointerTo<Address>(returnAddressSlot(caller.sp));
+    for (const uint16_t *slot = framePointerSlots(); *slot; slot += framePointersAtOnce)
+      sum += words[slot[0]] + words[slot[1]] + words[slot[2]] + words[slot[3]];
     return sum == sumOfFramePointers;
   }
 
-  /// Where those frame pointers are saved. They follow the zeroed step, and end with a zero too.
+  /// Where those frame pointers are saved. They follow the zeroed step. Zeros fill up their last
+  /// group, and add the innermost return address to the sum; one more ends them.
   uint16_t *framePointerSlots() const {
     return reinterpret_cast<uint16_t *>(const_cast<Step *>(endOfSlots) + 1);
   }
@@ -109,6 +117,7 @@ struct Stack {
   Stack *original = this;
   std::atomic<uint32_t> starter = 0;
   uint32_t id = 0;
+  uint8_t framePointerCount = 0;
   uint8_t usesOfCallersFramePointer = 0;
   uint8_t depth = 0;
   bool isCut = false;

@@ -35,15 +35,11 @@ Stack *findTwin(const Stack &original) {
 }
 
 Stack *createTwin(Stack &original, uint32_t id) {
-  size_t tailBytes = (original.depth + 1) * sizeof(Step) + sizeof(uint16_t);
-  if (original.endOfSlots)
-    for (const uint16_t *slot = original.framePointerSlots(); *slot; ++slot)
-      tailBytes += sizeof *slot;
+  const size_t tailBytes = Stack::bytesAfter(original.depth);
   auto *twin = twinCount < mostTwins ? createPermanent<Stack>(tailBytes) : nullptr;
   if (!twin)
     return nullptr;
-  // The zero that ends the slots is there already.
-  memcpy(static_cast<void *>(twin), &original, sizeof original + tailBytes - sizeof(uint16_t));
+  memcpy(static_cast<void *>(twin), &original, sizeof original + tailBytes);
   twin->recentEvent = &unknownEvent;
   twin->events = nullptr;
   twin->starter = threadStarter;

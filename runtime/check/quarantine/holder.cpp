@@ -28,7 +28,7 @@ void addHolder(Finding &finding, const Block &released) {
   Address offset = 0;
   // A pointer past the end, such as a vector's, is no likelier to have been used than any other.
   const Range targets{released.user, released.user + std::max<size_t>(released.size, 1)};
-  PointerSearch(spans).forEachPointerInto(targets, [&](Address, Address keptAt) {
+  PointerSearch(spans).forEachPointerInto(targets, {}, [&](Address, Address keptAt) {
     if (finding.holderModule || finding.holder)
       return;
     if (const Block block = blockAt(keptAt)) {

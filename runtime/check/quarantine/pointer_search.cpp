@@ -52,38 +52,29 @@ PointerSearch::PointerSearch(const SpanList &spans) : spans(spans) {
     memory.exclude({memory.mainStack().begin, here});
 }
 
-/// False if a page could not be read.
-bool PointerSearch::copyAndVisit(Range bytes, Words visit) {
-  constinit static Address *copy = nullptr;
-  if (!copy && !(copy = static_cast<Address *>(allocatePermanent(pageSize))))
-    return false;
-  bool whole = true;
-  for (Address at = roundUp(bytes.begin, sizeof at); at < bytes.end;) {
-    const Address end = std::min(roundDown(at, pageSize) + pageSize, bytes.end);
-    if (copyIfReadable(copy, at, end - at))
-      visit(copy, (end - at) / sizeof at, at);
-    else
-      whole = false;
+void PointerSearch::visitReadable(Range bytes, Readable visit) {
+  for (Address at = roundUp(bytes.begin, sizeof at), end; at < bytes.end; at = end) {
+    end = std::min(roundUp(at + 1, pageSize), bytes.end);
+    if (canPeek(at))
+      visit({at, end});
     bytesRead += end - at;
-    at = end;
   }
-  return whole;
 }
 
-void PointerSearch::forEachRoot(Words visit) {
+void PointerSearch::forEachRoot(Readable visit) {
   if (!memory.mappings().empty())
-    return memory.visit([&](Range bytes) { copyAndVisit(bytes, visit); });
+    return memory.visit([&](Range bytes) { visitReadable(bytes, visit); });
   for (Address at = liveFrames.begin; at < liveFrames.end && isReadable(at) && !spanAt(at);
        at = roundUp(at + 1, pageSize))
-    copyAndVisit({at, roundUp(at + 1, pageSize)}, visit);
-  forEachWritableSegment([&](Range bytes) { copyAndVisit(bytes, visit); });
+    visitReadable({at, roundUp(at + 1, pageSize)}, visit);
+  forEachWritableSegment([&](Range bytes) { visitReadable(bytes, visit); });
 }
 
-void PointerSearch::forEachPartOfLarge(const Block &block, Words visit) {
+void PointerSearch::forEachPartOfLarge(const Block &block, Readable visit) {
   if (memory.mappings().empty())
-    copyAndVisit(block.bytes(), visit);
+    visitReadable(block.bytes(), visit);
   else
-    memory.visitLargeBlock(block.bytes(), [&](Range part) { copyAndVisit(part, visit); });
+    memory.visitLargeBlock(block.bytes(), [&](Range part) { visitReadable(part, visit); });
 }
 
 } // namespace heapwarden

@@ -4,6 +4,7 @@
 
 #include "runtime/heap/block.h"
 #include "runtime/heap/program_memory.h"
+#include "runtime/heap/slot_bits.h"
 
 namespace heapwarden {
 
@@ -27,41 +28,51 @@ private:
   Span *first = nullptr;
 };
 
+/// Calls `visit(pointer, keptAt)` for each aligned word. Another thread may unmap them meanwhile.
+template <class Visit> [[gnu::always_inline]] inline void forEachWordIn(Range bytes, Visit visit) {
+  for (Address at = bytes.begin; at + sizeof at <= bytes.end; at += sizeof at)
+    visit(withoutTag(peek(at)), at);
+}
+
 class PointerSearch {
 public:
   explicit PointerSearch(const SpanList &spans);
 
-  /// Calls `visit(pointer, keptAt)` for each aligned word whose value lies in `targets`.
-  template <class Visit> void forEachPointerInto(Range targets, Visit visit) {
-    const auto search = [targets, &visit](const Address *words, size_t count,
-                                          Address place) __attribute__((always_inline)) {
-      for (size_t index = 0; index < count; ++index)
-        if (const Address pointer = withoutTag(words[index]); targets.contains(pointer))
-          visit(pointer, place + index * sizeof(Address));
+  /// Calls `visit(pointer, keptAt)` for each aligned word whose value lies in either range.
+  template <class Visit> void forEachPointerInto(Range first, Range second, Visit visit) {
+    const PointerSieve sieve(first, second);
+    const auto filter = [&](Address pointer, Address keptAt) __attribute__((always_inline)) {
+      if (first.contains(pointer) || second.contains(pointer))
+        visit(pointer, keptAt);
+    };
+    const auto search = [&](Range bytes) __attribute__((always_inline)) {
+      for (; bytes.size() >= sieve.bytes; bytes.begin += sieve.bytes)
+        if (sieve.mayPass(bytes.begin))
+          forEachWordIn({bytes.begin, bytes.begin + sieve.bytes}, filter);
+      forEachWordIn(bytes, filter);
     };
     forEachRoot(search);
     spans.forEach([&](Span &span) {
       size_t searched = 0;
-      for (size_t index = 0; index < span.slotCount; ++index) {
-        if (!span.records[index].load().inUse())
-          continue;
-        const Block block(span, index);
-        searched += span.slotBytes;
-        forEachPartOf(block, search);
+      for (size_t group = 0; group < span.slotCount; group += 64) {
+        for (uint64_t bits = slotsInUse(span, group); bits; bits &= bits - 1) {
+          searched += span.slotBytes;
+          forEachPartOf(Block(span, group + std::countr_zero(bits)), search);
+        }
       }
-      bytesRead += searched + span.slotCount * sizeof(Record);
+      bytesRead += searched + span.slotCount * sizeof(Record) / 2;
     });
   }
 
-  /// Is given a copy of some words, their number, and where they were.
-  using Words = FunctionRef<void(const Address *, size_t, Address)>;
-  void forEachRoot(Words visit);
+  /// Is given aligned bytes that could be read a moment ago.
+  using Readable = FunctionRef<void(Range)>;
+  void forEachRoot(Readable visit);
 
   template <class Visit>
   [[gnu::always_inline]] void forEachPartOf(const Block &block, Visit visit) {
     // Only a whole page can be protected by the program, and only a large block can shrink.
     if (block.size < pageSize && block.span->kind == SpanKind::Run) [[likely]]
-      visit(pointerTo<Address>(block.user), block.size / sizeof(Address), block.user);
+      visit(block.bytes());
     else
       forEachPartOfLarge(block, visit);
   }
@@ -73,8 +84,8 @@ public:
   size_t work() const { return bytesRead; }
 
 private:
-  void forEachPartOfLarge(const Block &block, Words visit);
-  bool copyAndVisit(Range bytes, Words visit);
+  void forEachPartOfLarge(const Block &block, Readable visit);
+  void visitReadable(Range bytes, Readable visit);
 
   const SpanList &spans;
   ProgramMemory memory{ProgramMemory::OtherThreads::Running};

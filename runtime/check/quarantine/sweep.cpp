@@ -7,34 +7,45 @@
 #include "runtime/heap/sampling.h"
 #include "runtime/platform/lock.h"
 
+#include <unistd.h>
 #include <utility>
 
 namespace heapwarden {
 namespace {
 
 constinit std::atomic<size_t> releasedBytes = 0;
-constinit std::atomic<size_t> bytesUntilSweep = sampling::bytesBetweenSweeps(0);
+constinit std::atomic<size_t> bytesUntilSweep = sampling::bytesBetweenSweeps(0, 0, 0);
 // These belong to whoever holds Lock::Sweep.
 constinit size_t sweeps = 0;
 constinit bool tooMuchIsPinned = false;
 
+/// Where the waiting blocks lie. Those below the break are far from the rest, and so many numbers
+/// and so much text would seem to point between the two.
+struct Bounds {
+  void add(Range pages) {
+    Range &bounds = pages.begin < programBreak ? belowBreak : aboveBreak;
+    bounds = bounds.empty()
+                 ? pages
+                 : Range{std::min(bounds.begin, pages.begin), std::max(bounds.end, pages.end)};
+  }
+
+  Address programBreak = addressOf(sbrk(0));
+  Range belowBreak;
+  Range aboveBreak;
+};
+
 /// Notes which blocks are waiting now. Those that are released later are left to the next sweep.
-/// Returns the addresses between which they lie.
-Range noteWaitingBlocks(const SpanList &spans) {
-  Range bounds{~Address{0}, 0};
+Bounds noteWaitingBlocks(const SpanList &spans) {
+  Bounds bounds;
   spans.forEach([&](Span &span) {
     uint64_t any = 0;
-    for (size_t first = 0; first < span.slotCount; first += 64) {
-      uint64_t bits = 0;
-      for (size_t index = std::min<size_t>(first + 64, span.slotCount); index-- > first;)
-        bits = bits << 1 | span.records[index].load().isAwaitingSweep();
-      span.unreached[first / 64] = bits;
-      any |= bits;
-    }
+    for (size_t first = 0; first < span.slotCount; first += 64)
+      any |= span.unreached[first / 64] = slotsAwaitingSweep(span, first);
     span.hasWaitingBlocks = any;
     if (any)
-      bounds = {std::min(bounds.begin, span.pages.begin), std::max(bounds.end, span.pages.end)};
+      bounds.add(span.pages);
   });
+  std::atomic_thread_fence(std::memory_order_acquire);
   return bounds;
 }
 
@@ -52,17 +63,21 @@ Range noteWaitingBlocks(const SpanList &spans) {
   return bytesHeldBy(span);
 }
 
-void recycleUnreached(const SpanList &spans) {
-  spans.forEach([](Span &span) {
+/// Returns how many blocks that were.
+size_t recycleUnreached(const SpanList &spans) {
+  size_t count = 0;
+  spans.forEach([&](Span &span) {
     if (!std::exchange(span.hasWaitingBlocks, false))
       return;
     if (span.kind == SpanKind::Run) {
-      returnUnreachedSlots(span);
+      count += returnUnreachedSlots(span);
     } else if (span.onlyBlockUnreached) {
       span.record.store(span.record.load().swept());
       recycleLarge(span);
+      ++count;
     }
   });
+  return count;
 }
 
 /// Call with Lock::Sweep.
@@ -70,12 +85,10 @@ void recycleUnreached(const SpanList &spans) {
   // The registers that calls preserve may hold pointers too, and are saved in this frame.
   __builtin_unwind_init();
   const ErrnoKeeper keeper;
-  releasedBytes = 0;
+  const size_t released = releasedBytes;
   ++sweeps;
   const SpanList spans;
-  const Range bounds = noteWaitingBlocks(spans);
-  if (bounds.empty())
-    return;
+  const Bounds bounds = noteWaitingBlocks(spans);
 
   size_t pinnedBytes = 0;
   PointerSearch search(spans);
@@ -93,10 +106,11 @@ void recycleUnreached(const SpanList &spans) {
         [[unlikely]]
       pinnedBytes += pin(*span, index, search.ownStack().contains(keptAt));
   };
-  search.forEachPointerInto(bounds, pinTarget);
-  recycleUnreached(spans);
+  search.forEachPointerInto(bounds.belowBreak, bounds.aboveBreak, pinTarget);
+  const size_t recycled = recycleUnreached(spans);
+  releasedBytes -= released;
   tooMuchIsPinned = pinnedBytes > sampling::mostPinnedBytes(search.work());
-  bytesUntilSweep = sampling::bytesBetweenSweeps(search.work());
+  bytesUntilSweep = sampling::bytesBetweenSweeps(search.work(), bytesUntilSweep, recycled);
 }
 
 } // namespace
@@ -113,7 +127,7 @@ void countReleased(size_t bytes) {
   if (released < due || holdsLock())
     return;
   // Threads go on during another's sweep, until they get so far ahead that memory would run away.
-  if (released >= 2 * due)
+  if (released >= due + due / 4)
     lock(Lock::Sweep);
   else if (!tryLock(Lock::Sweep))
     return;

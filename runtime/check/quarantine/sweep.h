@@ -8,7 +8,7 @@
 namespace heapwarden {
 
 /// A thread adds up this much before it tells.
-constexpr size_t bytesCountedAtOnce = 32 * kibibyte;
+constexpr size_t bytesCountedAtOnce = 8 * kibibyte;
 
 /// What a released block of this span keeps from other use.
 size_t bytesHeldBy(const Span &span);

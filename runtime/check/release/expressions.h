@@ -11,8 +11,8 @@ namespace heapwarden {
 int judgeExpression(Address pointer, Event &release);
 
 // These take an Action apart, so that their arguments fit in registers and they can be tail calls.
-void noteMadeInGeneral(Address pointer, const char *site, const char *type, uint64_t traits,
-                       Caller caller);
+void noteMadeEarlier(Address pointer, const char *site, const char *type, uint64_t traits,
+                     Caller caller);
 int noteUnguessedReleasing(Address pointer, const char *site, const char *type, uint64_t traits,
                            Caller caller);
 
@@ -20,22 +20,27 @@ int noteUnguessedReleasing(Address pointer, const char *site, const char *type, 
 Event *takeUnplacedRelease(Address pointer);
 
 /// False unless the hook before this one, at the same stack, said the same of its block.
-[[gnu::always_inline]] inline bool refineAsBefore(RecordSlot &slot, Record live, size_t size,
+[[gnu::always_inline]] inline bool refineAsBefore(RecordSlot &slot, Record live,
+                                                  const Event &origin, size_t size,
                                                   const Action &action) {
-  const Event *known = eventWithId(live[Record::origin]).refinement.load(std::memory_order_acquire);
+  const Event *known = origin.refinement.load(std::memory_order_acquire);
+  if (known->action != action ||
+      (size != action.typeSize() && action.form() == __heapwarden_form_new))
+    return false;
   // A constructor may have handed its object to a thread that is deleting it by now.
-  return known->action == action &&
-         (size == action.typeSize() || action.form() != __heapwarden_form_new) &&
-         slot.replaceFresh(live, live.refined(known->id));
+  if (known->family != Family::Malloc)
+    return slot.replaceFresh(live, live.refined(known->id));
+  slot.store(live.refined(known->id));
+  return true;
 }
 
 [[gnu::always_inline]] inline void noteMade(Address pointer, const Action &action, Caller caller) {
-  if (const SmallBlock block(pointer); block) [[likely]]
-    if (const Record record = block.slot().load();
-        record.isPlainly(State::Live, Record::holdsPool, Record::alignShift) &&
-        refineAsBefore(block.slot(), record, record[Record::size], action)) [[likely]]
+  if (const ThreadState *thread = currentThread) [[likely]]
+    if (const auto &[slot, live, origin] = thread->newest;
+        slot.user == pointer && pointer && slot.record->load().word == live.word &&
+        refineAsBefore(*slot.record, live, *origin, live[Record::size], action)) [[likely]]
       return;
-  noteMadeInGeneral(pointer, action.site, action.type, action.traits, caller);
+  noteMadeEarlier(pointer, action.site, action.type, action.traits, caller);
 }
 
 /// Judges an expression whose destructors are about to run.

@@ -104,20 +104,32 @@ void noteReplaceable(const Action &action) {
   rememberPoolObject(pointer, ThreadLease().eventOf(caller, action));
 }
 
-} // namespace
-
-void noteMadeInGeneral(Address pointer, const char *site, const char *type, uint64_t traits,
-                       Caller caller) {
+[[gnu::noinline]] void noteMadeInGeneral(Address pointer, const char *site, const char *type,
+                                         uint64_t traits, Caller caller) {
   if (!pointer)
     return;
   const Block block = blockAt(pointer);
   const bool isEarly = block.record.inUse() && block.record[Record::isEarly];
   if (!isEarly && pointer == block.user && block.record.isPlainly(State::Live, Record::holdsPool) &&
-      refineAsBefore(*block.slot, block.record, block.size, {site, type, traits}))
+      refineAsBefore(*block.slot, block.record, eventWithId(block.record[Record::origin]),
+                     block.size, {site, type, traits}))
     return;
   tie(pointer, {site, type, traits}, caller);
   if (isEarly)
     scrubDeadFrames();
+}
+
+} // namespace
+
+void noteMadeEarlier(Address pointer, const char *site, const char *type, uint64_t traits,
+                     Caller caller) {
+  if (const SmallBlock block(pointer); block) [[likely]]
+    if (const Record record = block.slot().load();
+        record.isPlainly(State::Live, Record::holdsPool, Record::alignShift) &&
+        refineAsBefore(block.slot(), record, eventWithId(record[Record::origin]),
+                       record[Record::size], {site, type, traits})) [[likely]]
+      return;
+  noteMadeInGeneral(pointer, site, type, traits, caller);
 }
 
 } // namespace heapwarden

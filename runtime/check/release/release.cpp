@@ -67,38 +67,12 @@ void judgeAndRetire(Address pointer, Event &event, const CallFacts &call, Caller
   }
 }
 
-/// For a clean pair whose chunk is damaged, whose cache is full, or whose block another thread has
-/// released first.
-[[gnu::noinline]] void retireWithCare(Address user, Record judged, Event &release) {
+} // namespace
+
+void retireWithCare(Address user, Record judged, Event &release) {
   if (const Block block = blockAt(user);
       block.record.word != judged.word || !retire(block, release))
     judgeAndRetire(user, release, {eventWithId(judged[Record::origin]).served}, {});
-}
-
-} // namespace
-
-void retireSmall(Address user, RecordSlot &slot, Record record, const Span &run, Event &release,
-                 uint32_t tag) {
-  const Chunk chunk(user, record[Record::size]);
-  if (!chunk.frameIsIntact(tag)) [[unlikely]]
-    return retireWithCare(user, record, release);
-  ThreadState &thread = *currentThread;
-  if (hasShadow) {
-    if (!slot.replaceFresh(record, record.claimed())) [[unlikely]]
-      return retireWithCare(user, record, release);
-    chunk.writeReleased();
-    poisonSmallBlock(user, chunk.size);
-    slot.store(record.released(release.id, true));
-    if ((thread.releasedBytes += run.slotBytes) >= bytesCountedAtOnce) [[unlikely]]
-      countReleased(std::exchange(thread.releasedBytes, 0));
-    return;
-  }
-  SlotCache &cache = thread.caches[run.sizeClass];
-  if (!cache.canPut() || !slot.replaceFresh(record, record.claimed())) [[unlikely]]
-    return retireWithCare(user, record, release);
-  cache.put({user, &slot});
-  chunk.writeReleased();
-  slot.store(record.released(release.id, false));
 }
 
 bool retire(Block block, const Event &release) {

@@ -1,7 +1,10 @@
 // free and operator delete. The common case is here, to be inlined into each entry point.
 #pragma once
 
+#include "runtime/check/quarantine/sweep.h"
 #include "runtime/check/thread_state.h"
+
+#include <utility>
 
 namespace heapwarden {
 
@@ -15,10 +18,34 @@ void releaseUnguessed(void *pointer, Form form, size_t size, Caller caller);
 /// Releases a block that has been judged. False if another thread has changed its record since.
 bool retire(Block block, const Event &release);
 
-/// Releases a small block whose pair of events is known to be clean. It is a function of its own,
-/// reached by a jump, so that neither it nor the entry point runs out of registers.
-void retireSmall(Address user, RecordSlot &slot, Record record, const Span &run, Event &release,
-                 uint32_t tag);
+/// For a clean pair whose chunk is damaged, whose cache is full, or whose block another thread has
+/// released first.
+void retireWithCare(Address user, Record judged, Event &release);
+
+/// Releases a small block whose pair of events is known to be clean.
+[[gnu::always_inline]] inline void retireSmall(ThreadState &thread, Address user, RecordSlot &slot,
+                                               Record record, const Span &run, Event &release,
+                                               uint32_t tag) {
+  const Chunk chunk(user, record[Record::size]);
+  if (!chunk.frameIsIntact(tag)) [[unlikely]]
+    return retireWithCare(user, record, release);
+  if (hasShadow) {
+    if (!slot.replaceFresh(record, record.claimed())) [[unlikely]]
+      return retireWithCare(user, record, release);
+    chunk.writeReleased();
+    poisonSmallBlock(user, chunk.size);
+    slot.store(record.released(release.id, true));
+    if ((thread.releasedBytes += run.slotBytes) >= bytesCountedAtOnce) [[unlikely]]
+      countReleased(std::exchange(thread.releasedBytes, 0));
+    return;
+  }
+  SlotCache &cache = thread.caches[run.sizeClass];
+  if (!cache.canPut() || !slot.replaceFresh(record, record.claimed())) [[unlikely]]
+    return retireWithCare(user, record, release);
+  cache.put({user, &slot});
+  chunk.writeReleased();
+  slot.store(record.released(release.id, false));
+}
 
 /// Whether the fast path may release a block with this record, in this state.
 constexpr bool isOrdinary(Record record, State state) {
@@ -52,7 +79,7 @@ template <class FindEvent>
       (size != noSize && size != record[Record::size])) [[unlikely]]
     return releaseInGeneral(user, form, size, 0, caller);
   thread->expected.pointer = 0;
-  retireSmall(user, block.slot(), record, *block.span, *release, origin.tag);
+  retireSmall(*thread, user, block.slot(), record, *block.span, *release, origin.tag);
 }
 
 [[gnu::always_inline]] inline void release(void *pointer, Form form, size_t size, Caller caller) {

@@ -4,6 +4,7 @@
 #include "runtime/platform/x86_64/address_space.h"
 
 #include <ucontext.h>
+#include <xmmintrin.h>
 
 namespace heapwarden {
 
@@ -19,14 +20,14 @@ namespace heapwarden {
   return value;
 }
 
-/// Copies bytes that another thread may unmap or protect at any moment. False if it did.
-inline bool copyIfReadable(void *to, Address from, size_t bytes) {
-  long copied = 1;
-  asm volatile("1: rep movsb\n" HEAPWARDEN_END_OF_PEEK
-               : "+a"(copied), "+D"(to), "+S"(from), "+c"(bytes)
-               :
-               : "memory");
-  return copied;
+/// The same for 16 bytes. Where they cannot be read, the result is chance.
+[[gnu::always_inline]] inline __m128 peekSixteen(Address address) {
+  __m128 value;
+  asm volatile("1: movups %1, %0\n" HEAPWARDEN_END_OF_PEEK
+               : "=x"(value)
+               : "m"(*pointerTo<const __m128_u>(address))
+               : "rax");
+  return value;
 }
 
 /// Whether the byte can be read.

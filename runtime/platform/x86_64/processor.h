@@ -5,6 +5,7 @@
 #include "runtime/platform/x86_64/frame.h"
 #include "runtime/platform/x86_64/kernel_action.h"
 #include "runtime/platform/x86_64/long_runs.h"
+#include "runtime/platform/x86_64/many_words.h"
 #include "runtime/platform/x86_64/other_stack.h"
 #include "runtime/platform/x86_64/peek.h"
 #include "runtime/platform/x86_64/registers.h"
