@@ -29,6 +29,10 @@ Words addressOption(const Compiler &compiler, Stage stage) {
 
 Words gccTuning(const CompilerCommand &command, const SanitizerRequest &request) {
   Words words{"-fsanitize-recover=address"};
+  // A function clears its frame's shadow as it returns, and `rep stos` is slow to start.
+  if (!command.last({"-mmemset-strategy=", "-mstringop-strategy="}))
+    words.emplace_back(
+        "-mmemset-strategy=vector_loop:512:noalign,rep_8byte:8192:noalign,libcall:-1:noalign");
   // Frames that outlive their return are hidden from conservative garbage collectors.
   if (!request.address)
     words.emplace_back("--param=asan-use-after-return=0");
