@@ -131,7 +131,10 @@ void inferType(Event &event) {
     if (type.empty() && name.ends_with("::allocate") &&
         startsWithAny(name,
                       {"std::__new_allocator<", "__gnu_cxx::new_allocator<", "std::allocator<"}))
-      type = firstTemplateArgument(name);
+      type = templateArgument(name);
+    // The buckets of a hash table go by its elements, as its nodes do.
+    if (type.starts_with("std::__detail::_Hash_node_base") && name.starts_with("std::_Hashtable<"))
+      type = templateArgument(name, 1);
     // The innermost container holds the block, and may itself be an element of others.
     for (StringRef known :
          {"std::string", "std::wstring", "std::vector", "std::deque", "std::list",
@@ -150,7 +153,7 @@ void inferType(Event &event) {
                            "std::_Rb_tree_node<", "std::_List_node<", "std::_Fwd_list_node<",
                            "std::__detail::_Hash_node<", "std::__list_node<", "std::__tree_node<",
                            "std::__hash_node<"}))
-    type = firstTemplateArgument(type);
+    type = templateArgument(type);
   event.type = intern(type);
   event.container = container.empty() ? "std::allocator" : container;
 }

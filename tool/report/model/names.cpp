@@ -252,9 +252,13 @@ bool isFundamental(StringRef type) {
   });
 }
 
-StringRef firstTemplateArgument(StringRef name) {
-  const size_t open = name.find('<');
-  return open == npos ? "" : name.slice(open + 1, findOutsideBrackets(name, open + 1, ",")).trim();
+StringRef templateArgument(StringRef name, unsigned index) {
+  size_t before = name.find('<');
+  for (; before < name.size() && index > 0; --index)
+    before = findOutsideBrackets(name, before + 1, ",");
+  if (before >= name.size() || closes(name[before]))
+    return "";
+  return name.slice(before + 1, findOutsideBrackets(name, before + 1, ",")).trim();
 }
 
 } // namespace heapwarden::report

@@ -47,7 +47,7 @@ std::optional<size_t> findOnce(llvm::StringRef line, llvm::StringRef word);
 /// Whether a type is built in, such as `unsigned char`.
 bool isFundamental(llvm::StringRef type);
 
-/// The first template argument in `name`; empty if there is none.
-llvm::StringRef firstTemplateArgument(llvm::StringRef name);
+/// An argument of the first template in `name`; empty if there is none.
+llvm::StringRef templateArgument(llvm::StringRef name, unsigned index = 0);
 
 } // namespace heapwarden::report

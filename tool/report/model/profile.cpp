@@ -1,5 +1,8 @@
 #include "tool/report/model/profile.h"
 
+#include "tool/report/model/trail.h"
+
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 
 using llvm::ArrayRef;
@@ -77,7 +80,44 @@ bool keepsDoubling(ArrayRef<Sample> samples, ArrayRef<uint64_t> bytes, size_t &f
   return true;
 }
 
+uint64_t lineKey(const ProfileSite &site) {
+  const Event &made = site.allocated;
+  return llvm::hash_combine(made.place() ? locationKey(*made.place()) : 0, made.type,
+                            made.container);
+}
+
+/// Each sum has the event of its line's first site.
+llvm::MapVector<uint64_t, ProfileSite> addUpByLine(ArrayRef<ProfileSite> sites) {
+  llvm::MapVector<uint64_t, ProfileSite> lines;
+  for (const ProfileSite &site : sites) {
+    auto [entry, isNew] = lines.try_emplace(lineKey(site), site);
+    if (isNew)
+      continue;
+    ProfileSite &sum = entry->second;
+    ++sum.paths;
+    std::ranges::transform(sum.bytes, site.bytes, sum.bytes.begin(), std::plus());
+    std::ranges::transform(sum.blocks, site.blocks, sum.blocks.begin(), std::plus());
+    if (sum.holders.empty())
+      sum.holders = site.holders;
+  }
+  return lines;
+}
+
+uint64_t riseOf(ArrayRef<uint64_t> bytes, const Trend &trend) {
+  return bytes[trend.to] - std::min(bytes[trend.from], bytes[trend.to]);
+}
+
 } // namespace
+
+std::vector<ProfileSite> Profile::growingLines() const {
+  std::vector<ProfileSite> lines;
+  for (auto &[key, sum] : addUpByLine(ArrayRef(sites).take_while(
+           [](const ProfileSite &site) { return site.trend.growth != 0; }))) {
+    sum.trend.growth = riseOf(sum.bytes, sum.trend);
+    lines.push_back(std::move(sum));
+  }
+  return lines;
+}
 
 size_t Profile::peak() const {
   return std::ranges::max_element(samples, {}, &Sample::bytes) - samples.begin();
@@ -113,17 +153,27 @@ Trend trendOf(ArrayRef<Sample> samples, ArrayRef<uint64_t> bytes) {
       !risesThroughout(samples, &Sample::microseconds, bytes, trend.from, trend.to) &&
       !keepsDoubling(samples, bytes.take_front(trend.to + 1), trend.from))
     return trend;
-  const uint64_t growth = bytes[trend.to] - std::min(bytes[trend.from], bytes[trend.to]);
+  const uint64_t growth = riseOf(bytes, trend);
   constexpr uint64_t leastGrowth = 2048;
   trend.growth = growth >= leastGrowth ? growth : 0;
   return trend;
 }
 
 void rankSites(Profile &profile) {
-  for (ProfileSite &site : profile.sites)
+  // A cache that many call paths fill may grow by little, or by fits, on each.
+  llvm::MapVector<uint64_t, ProfileSite> lines = addUpByLine(profile.sites);
+  for (ProfileSite &sum : llvm::make_second_range(lines))
+    sum.trend = trendOf(profile.samples, sum.bytes);
+  llvm::DenseMap<uint64_t, uint64_t> growthOfLine;
+  for (ProfileSite &site : profile.sites) {
     site.trend = trendOf(profile.samples, site.bytes);
-  std::ranges::stable_sort(profile.sites, std::greater(), [](const ProfileSite &site) {
-    return std::pair(site.trend.growth, site.mostBytes());
+    if (const Trend line = lines[lineKey(site)].trend; line.growth && !site.trend.growth)
+      site.trend = {line.from, line.to, riseOf(site.bytes, line)};
+    growthOfLine[lineKey(site)] += site.trend.growth;
+  }
+  std::ranges::stable_sort(profile.sites, std::greater(), [&](const ProfileSite &site) {
+    return std::tuple(site.trend.growth ? growthOfLine[lineKey(site)] : 0, site.trend.growth,
+                      site.mostBytes());
   });
 }
 

@@ -37,6 +37,8 @@ struct ProfileSite {
   /// A value for each sample.
   std::vector<uint64_t> bytes, blocks;
   Trend trend;
+  /// How many call paths it adds up.
+  size_t paths = 1;
   std::vector<ChainLink> holders;
 
   uint64_t mostBytes() const { return std::ranges::max(bytes); }
@@ -47,9 +49,11 @@ struct Profile {
   uint64_t pid = 0;
   /// There is at least one.
   std::vector<Sample> samples;
-  /// Those that keep growing, the steepest first, and then the largest.
+  /// Those that keep growing, from the steepest line first, and then the largest.
   std::vector<ProfileSite> sites;
 
+  /// The growing sites in order, with those of one line and type added up.
+  std::vector<ProfileSite> growingLines() const;
   size_t peak() const;
   /// The last sample before the process began to end.
   size_t lastRunning() const;

@@ -134,8 +134,8 @@ private:
     for (auto [process, profile] : llvm::enumerate(report.profiles))
       for (const ProfileSite &site : profile->sites)
         sites.emplace_back(process, &site);
-    std::ranges::stable_sort(sites, std::greater(),
-                             [](const auto &each) { return each.second->trend.growth; });
+    std::ranges::stable_partition(sites,
+                                  [](const auto &each) { return each.second->trend.growth != 0; });
     writeLines(json, "sites", sites, [&](FieldWriter field, const auto &each) {
       field.json.attribute("process", each.first);
       writeSite(field, *each.second);

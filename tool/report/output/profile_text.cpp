@@ -41,15 +41,15 @@ void ProfilePrinter::printRow(StringRef size, const ProfileSite &site, StringRef
 }
 
 void ProfilePrinter::printGrowing(const Profile &profile) {
-  const ArrayRef growing = ArrayRef(profile.sites).take_while(isGrowing);
-  for (const ProfileSite &site : growing.take_front(maxGrowing)) {
+  const std::vector<ProfileSite> growing = profile.growingLines();
+  for (const ProfileSite &site : ArrayRef(growing).take_front(maxGrowing)) {
     printer.printEvent(site.allocated, growthOf(site, profile));
     if (!site.holders.empty())
       printer.printLine("    " + holdersOf(site, folder));
   }
   if (growing.size() > maxGrowing)
     printer.printMessage("note", "--json lists " +
-                                     counted(growing.size() - maxGrowing, "more growing site"));
+                                     counted(growing.size() - maxGrowing, "more growing line"));
 }
 
 void ProfilePrinter::printSteady(const Profile &profile) {

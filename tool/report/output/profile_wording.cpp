@@ -63,7 +63,8 @@ std::string growthOf(const ProfileSite &site, const Profile &profile) {
   const Trend &trend = site.trend;
   return "keeps growing: " + sizeText(site.bytes[trend.to]) + " in " +
          counted(site.blocks[trend.to], "block") + " made by " + makerOfBlocks(site.allocated) +
-         ", up " + sizeText(trend.growth) + " since " +
+         (site.paths > 1 ? " on " + counted(site.paths, "call path") : "") + ", up " +
+         sizeText(trend.growth) + " since " +
          durationText(profile.samples[trend.from].microseconds);
 }
 

@@ -53,16 +53,22 @@ std::optional<Function> Code::functionAround(int at) const {
 }
 
 bool Code::isLocal(const Function &function, int use) const {
-  bool lasts = false;
+  const std::optional<int> declared = findLocal(function, use);
+  for (int at = declared.value_or(-1); has(at) && !is(at, {";", "{"}); --at)
+    if (is(at, {"static", "extern", "thread_local"}))
+      return false;
+  return declared.has_value();
+}
+
+std::optional<int> Code::findLocal(const Function &function, int use) const {
   for (int at = function.open + 1; at <= use; ++at) {
-    lasts = (lasts && !is(at, {";"})) || is(at, {"static", "extern", "thread_local"});
     const bool followsType = is(at - 1, {"*", "const", ">"})
                                  ? !is(at - 2, {";", "{", "}", ")", "(", "=", "!"})
                                  : isName(at - 1) && !is(at - 1, {"else", "return", "delete"});
     if ((*this)[at] == (*this)[use] && followsType)
-      return !lasts;
+      return at;
   }
-  return false;
+  return std::nullopt;
 }
 
 std::optional<int> Code::findParameter(const Function &function, StringRef name) const {

@@ -37,6 +37,8 @@ public:
   std::optional<Function> functionAround(int at) const;
   /// Whether the name at `use` is declared in the function's body, and lives no longer than it.
   bool isLocal(const Function &function, int use) const;
+  /// Where that name is declared in the body, at `use` or before it.
+  std::optional<int> findLocal(const Function &function, int use) const;
   /// Where the function has a parameter of that name.
   std::optional<int> findParameter(const Function &function, llvm::StringRef name) const;
 

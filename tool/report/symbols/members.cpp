@@ -18,31 +18,62 @@ StringRef initializedMember(const Code &code, StringRef callee) {
   return names.size() == 1 ? names.front() : "";
 }
 
+/// The one `=` that copies the local at `use` elsewhere later on.
+std::optional<int> onlyStoreOf(const Code &code, const Function &function, int use) {
+  llvm::SmallVector<int, 1> stores;
+  for (int at : llvm::seq(use + 2, function.close))
+    if (code.is(at, {"="}))
+      if (const int value = code.skipConversions(at + 1);
+          code[value] == code[use] && code.is(value + 1, {";", ")"}))
+        stores.push_back(at);
+  return stores.size() == 1 ? std::optional(stores.front()) : std::nullopt;
+}
+
+/// The structure that the parameter or local at `use` points to; empty for anything else.
+StringRef structureAt(const Code &code, const Function &function, int use) {
+  std::optional<int> declared = code.findLocal(function, use);
+  if (!declared)
+    declared = code.findParameter(function, code[use]);
+  if (!declared || code.is(use - 1, {"->", "."}))
+    return "";
+  int type = *declared - 1;
+  while (code.is(type, {"*", "const", "restrict"}))
+    --type;
+  return code.isName(type) ? code[type] : "";
+}
+
+StringRef memberOf(StringRef type, StringRef name) {
+  return type.empty() || name.empty() ? "" : intern((type + "::" + name).str());
+}
+
 } // namespace
 
-StringRef memberAssignedAt(const SourceFile &file, unsigned line, StringRef callee,
-                           StringRef function) {
-  const Code code(file, line);
-  const auto ofOwnClass = [&](StringRef name) {
-    const StringRef scope = scopeOf(function);
-    return scope.empty() || name.empty() ? "" : intern((stem(scope) + "::" + name).str());
-  };
-  const std::optional<int> taker = code.findTaker(callee);
-  if (!taker)
-    return isSpecialMember(function) ? ofOwnClass(initializedMember(code, callee)) : "";
-  const int name = *taker - 1;
-  if (!code.is(*taker, {"="}) || !code.isName(name))
+StringRef memberAssignedAt(const SourceFile &file, const Frame &frame, StringRef callee) {
+  const Code code(file, frame.line);
+  const StringRef ownClass = stem(scopeOf(frame.function));
+  std::optional<int> store = code.findTaker(callee);
+  if (!store)
+    return isSpecialMember(frame.function) ? memberOf(ownClass, initializedMember(code, callee))
+                                           : "";
+  const std::optional<Function> function = code.functionAround(*store);
+  if (!function || !code.is(*store, {"="}))
     return "";
+  if (!code.is(*store - 2, {"->", "."}) && code.isLocal(*function, *store - 1))
+    store = onlyStoreOf(code, *function, *store - 1);
+  if (!store || !code.isName(*store - 1))
+    return "";
+
+  const int name = *store - 1;
   if (code.is(name - 1, {"->"}) && code.is(name - 2, {"this"}))
-    return ofOwnClass(code[name]);
-  if (code.is(name - 1, {"->"}) || (code.is(name - 1, {"."}) && code.is(name - 2, {")"})))
-    return intern("->" + code[name].str());
-  const std::optional<Function> around = code.functionAround(name);
-  const bool isBare = code.is(name - 1, {";", "{", "}", ")", "else"});
-  return around && isBare && !code.isLocal(*around, name) &&
-                 !code.findParameter(*around, code[name])
-             ? ofOwnClass(code[name])
-             : "";
+    return memberOf(ownClass, code[name]);
+  if (code.is(name - 1, {"->"}) || (code.is(name - 1, {"."}) && code.is(name - 2, {")"}))) {
+    // In C++, the pointer's class may have the member from a base.
+    const StringRef type = frame.file.ends_with(".c") ? structureAt(code, *function, name - 2) : "";
+    return type.empty() ? intern("->" + code[name].str()) : memberOf(type, code[name]);
+  }
+  const bool isOwn = code.is(name - 1, {";", "{", "}", ")", "else"}) &&
+                     !code.findLocal(*function, name) && !code.findParameter(*function, code[name]);
+  return isOwn ? memberOf(ownClass, code[name]) : "";
 }
 
 } // namespace heapwarden::report

@@ -6,9 +6,9 @@
 
 namespace heapwarden::report {
 
-/// `Buffer::data` for a member of the function's own class, `->name` for one of another object, and
-/// empty if the result of `callee` goes elsewhere.
-llvm::StringRef memberAssignedAt(const SourceFile &file, unsigned line, llvm::StringRef callee,
-                                 llvm::StringRef function);
+/// `Buffer::data`, or `->data` where the class is not known. Empty if the result of the frame's
+/// call of `callee` goes elsewhere.
+llvm::StringRef memberAssignedAt(const SourceFile &file, const Frame &frame,
+                                 llvm::StringRef callee);
 
 } // namespace heapwarden::report

@@ -104,7 +104,7 @@ void Symbolizer::findCaller(Event &event, Role role) {
   const StringRef callee = event.calleeOf(*place);
   auto [entry, isNew] = members.try_emplace({place->file, place->line, callee});
   if (const SourceFile *file = isNew ? SourceFile::open(place->file) : nullptr)
-    entry->second = memberAssignedAt(*file, place->line, callee, place->function);
+    entry->second = memberAssignedAt(*file, *place, callee);
   event.member = entry->second;
 }
 

@@ -42,11 +42,19 @@ StringRef titleAt(const Frame &frame) {
     return tokens[0].isName &&
            (tokens[0].text.contains("TEST_CASE") || tokens[0].text.contains("SCENARIO"));
   });
-  for (const SourceToken &token :
-       heading.take_until([](const SourceToken &each) { return each.text == "{"; }))
-    if (StringRef title = token.text; title.consume_front("\"") && title.consume_back("\""))
-      return intern((heading[0].text.contains("SCENARIO") ? "Scenario: " : "") + title.str());
-  return "";
+  const auto isLiteral = [](const SourceToken &token) { return token.text.starts_with("\""); };
+  std::string title;
+  for (const SourceToken &literal :
+       heading.take_until([](const SourceToken &each) { return each.text == "{"; })
+           .drop_until(isLiteral)
+           .take_while(isLiteral))
+    for (size_t at = 1; at + 1 < literal.text.size(); ++at) {
+      at += literal.text.substr(at).starts_with(R"(\")") ||
+            literal.text.substr(at).starts_with(R"(\\)");
+      title += literal.text[at];
+    }
+  return title.empty() ? ""
+                       : intern((heading[0].text.contains("SCENARIO") ? "Scenario: " : "") + title);
 }
 
 StringRef testAt(const Frame &frame) {

@@ -23,6 +23,11 @@ bool returnsNoPointer(const Code &code, const Function &function) {
   return code.is(last, {"void", "size_t", "ssize_t", "&"}) || isFundamental(code[last]);
 }
 
+bool returnsUntypedBlock(const Code &code, const Function &function) {
+  const int last = endOfReturnType(code, function);
+  return code.is(last, {"*"}) && code.is(last - 1, {"void"});
+}
+
 /// Whether the `=` at `at` is that of `*parameter = ...`.
 bool storesThroughParameter(const Code &code, const Function &function, int at) {
   const std::optional<int> parameter = code.findParameter(function, code[at - 1]);
@@ -110,8 +115,12 @@ Handover handoverOfLocal(const Code &code, int use, int start) {
   const bool isStoredElsewhere =
       code.is(use - 1, {".", "->"}) ||
       (code.is(use - 1, {"*"}) && code.is(use - 2, {";", "{", "}", ")", "("}));
-  if (!function || !code.isName(use) || isStoredElsewhere || function->inLoop ||
-      !code.isLocal(*function, use))
+  if (!function || !code.isName(use) || isStoredElsewhere)
+    return Handover::None;
+  // An allocator may try again in a loop, and keep the new block where it was given the old.
+  const bool isAllocator = returnsUntypedBlock(code, *function);
+  if ((function->inLoop && !isAllocator) ||
+      !(code.isLocal(*function, use) || (isAllocator && code.findParameter(*function, code[use]))))
     return Handover::None;
   return LocalBlock(code, *function, code[use]).handoverAfter(start);
 }
@@ -139,8 +148,7 @@ Handover handoverOfArgument(const Code &code) {
 bool returnsThroughCall(const Code &code) {
   return llvm::any_of(code.ownTokens(), [&](int at) {
     const auto function = code.is(at, {"return"}) ? code.functionAround(at) : std::nullopt;
-    const int last = function ? endOfReturnType(code, *function) : 0;
-    return function && code.is(last, {"*"}) && code.is(last - 1, {"void"});
+    return function && returnsUntypedBlock(code, *function);
   });
 }
 
