@@ -98,6 +98,7 @@ HEAPWARDEN_VOCABULARY(SampleReason, HEAPWARDEN_SAMPLE_REASONS)
   ROW(HolderOffset, "holder_offset")                                                               \
   ROW(HolderModule, "holder_module")                                                               \
   ROW(HolderReleased, "holder_released")                                                           \
+  ROW(Older, "older")                                                                              \
   ROW(Owner, "owner")                                                                              \
   ROW(Cycle, "cycle")                                                                              \
   ROW(CausedBy, "caused_by")                                                                       \

@@ -30,18 +30,21 @@ struct Entry {
   char *key, *value;
 };
 // This forgets both members.
-// CHECK: :[[@LINE+7]]: error: 7,001 bytes in 2 blocks
+// CHECK: :[[@LINE+8]]: error: 7,001 bytes in 2 blocks
 // CHECK: :[[@LINE+3]]: note: the last pointer seen was at offset 8 of the 'Entry' released here
-// CHECK: :[[@LINE+4]]: error: 6,001 bytes in 2 blocks
+// CHECK: :[[@LINE+5]]: error: 6,001 bytes in 2 blocks
 // CHECK: :[[@LINE+1]]: note: the last pointer seen was in the 'Entry' released here
 void destroy(Entry *entry) { delete entry; }
 void fill() {
+  Entry *first = new Entry, *second = new Entry;
   char *key = (char *)calloc(1, 6000);
   char *value = (char *)calloc(1, 7000);
-  destroy(new Entry{key, value});
+  *first = {key, value};
   key = strdup("");
   value = strdup("");
-  destroy(new Entry{key, value});
+  *second = {key, value};
+  destroy(first);
+  destroy(second);
 }
 
 // CHECK: :[[@LINE+4]]: error: 5,001 bytes in 2 blocks
@@ -88,11 +91,24 @@ void consume() {
   pop(new Node{(char *)calloc(1, 200)});
 }
 
+// A cursor points to its owner, and releasing it loses nothing.
+struct Cursor {
+  char *table;
+};
+void read(char *table) { delete new Cursor{table}; }
+void readBoth() {
+  // CHECK: :[[@LINE+1]]: error: 100 bytes in 1 block
+  read(new char[100]);
+  // CHECK: :[[@LINE+1]]: error: 50 bytes in 1 block
+  read(new char[50]);
+}
+
 int main() {
   draw();
   fill();
   keepNothing();
   consume();
+  readBoth();
   // CHECK-NOT: last pointer
-  // CHECK: heapwarden: 8 findings
+  // CHECK: heapwarden: 10 findings
 }

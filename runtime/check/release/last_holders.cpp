@@ -78,6 +78,8 @@ void logLastHolders() {
     record.add(Field::HolderOffset, note.offset);
     if (isLive)
       record.add(Field::Allocated, note.origin);
+    if (eventWithId(note.origin).call->id < eventWithId(note.holderOrigin).call->id)
+      record.addRaw(Field::Older, "true");
     record.commit();
     note = {};
   }

@@ -30,7 +30,8 @@ TEST(Wrappers, ReturnTheirBlock) {
            {"malloc", "T *f(void) { static const int n = 1; T *t = malloc(n); return t; }"},
            {"malloc", "T *f(void) { T *t = malloc(1);\nif (parse(t) < 0) goto fail; return t;"
                       "fail: if (t) release(t); return 0; }"},
-           {"realloc", "void *f(void *p, int n) { p = realloc(p, n);\nif (!p) abort(); return p; }"},
+           {"realloc",
+            "void *f(void *p, int n) { p = realloc(p, n);\nif (!p) abort(); return p; }"},
            {"malloc", "void *f(int n) { for (;;) { void *p = malloc(n);\nif (p) return p; } }"},
            {"new", "struct W { static W *create() { return new W; } };"},
            {"new", "std::unique_ptr<W> f() { return std::unique_ptr<W>(new W(1)); }"},

@@ -156,6 +156,7 @@ private:
     field(Field::Holder, held.holder);
     field(Field::Allocated, held.leaked);
     field(Field::HolderOffset, held.offset);
+    field(Field::Older, held.isOlder);
     if (records.events.contains(held.released) && records.events.contains(held.holder))
       records.held.push_back(held);
     else

@@ -40,6 +40,8 @@ struct HeldRecord {
   /// The ids of its release and its allocation, and of the held block's if that is now leaked.
   uint64_t released = 0, holder = 0, leaked = 0;
   int64_t offset = 0;
+  /// The held block's stack was in use before the holder's.
+  bool isOlder = false;
 };
 
 struct CrashRecord {

@@ -46,6 +46,10 @@ uint64_t locationKey(const Frame &frame) {
   return llvm::hash_combine(frame.file, frame.line);
 }
 
+uint64_t lineKey(const Finding &finding) {
+  return finding.place() ? locationKey(*finding.place()) : 0;
+}
+
 uint64_t slotKey(const Event &release, Facts::Number offset) {
   // One closing brace may destroy several containers.
   return llvm::hash_combine(locationKey(*release.place()), offset.value_or(-1),

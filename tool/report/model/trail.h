@@ -19,6 +19,8 @@ Trail trailOf(const Finding &finding, Role role);
 
 /// Tells a frame from every other place in one build.
 uint64_t locationKey(const Frame &frame);
+/// The same for the line that heads a finding.
+uint64_t lineKey(const Finding &finding);
 
 /// Tells the pointers at one offset, in the blocks that one line releases, from all others.
 uint64_t slotKey(const Event &release, Facts::Number offset);

@@ -1,5 +1,6 @@
 #include "tool/report/output/groups.h"
 
+#include "tool/report/model/trail.h"
 #include "tool/report/output/causes.h"
 #include "tool/report/output/notes.h"
 #include "tool/report/output/wording.h"
@@ -32,6 +33,12 @@ void addUp(Group &group) {
   Finding &total = group.total = *group.paths.front();
   if (group.paths.size() == 1)
     return;
+  std::unordered_map<uint64_t, const Finding *> firstOnLine;
+  for (const Finding *path : group.paths)
+    firstOnLine.try_emplace(lineKey(*path), path);
+  std::ranges::stable_partition(
+      group.paths, [&](const Finding *path) { return firstOnLine[lineKey(*path)] == path; });
+  group.lines = firstOnLine.size();
   llvm::SetVector<llvm::StringRef> commands(total.commands.begin(), total.commands.end()),
       tests(total.tests.begin(), total.tests.end());
   const auto before = [](const Finding &leak) {
@@ -103,8 +110,7 @@ std::vector<std::string> Group::notes(llvm::StringRef folder) const {
   }
   const Event &made = total.event(Allocated);
   if (total.kind == Kind::Leak && !made.member.empty() && !total.events[HolderReleased] &&
-      llvm::any_of(
-          paths, [&](const Finding *path) { return path->event(Allocated).source != made.source; }))
+      lines > 1)
     notes.push_back("several lines store such blocks in the member " +
                     quoted(made.member.ltrim("->")));
   if (total.cycle && !isOwned) {

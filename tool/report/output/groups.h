@@ -12,8 +12,9 @@ namespace heapwarden::report {
 /// Findings with one cause: they differ in their callers, their sizes, or the lines that touch one
 /// block.
 struct Group {
-  /// The most telling first.
+  /// The most telling first, then one for each other line, then the rest.
   std::vector<const Finding *> paths;
+  size_t lines = 1;
   /// The first path, with the counts, commands and tests of all.
   Finding total;
   /// Leaks and errors that follow from this group, at any distance.

@@ -170,10 +170,12 @@ private:
       element("p class=advice", advice);
     for (const std::string &note : group.notes(report.root))
       element("p", note);
-    for (const LabelledEvent &each : eventsOf(finding))
-      writeEvent(*each.event, each.label, isFirst && each.event == finding.mainEvent());
+    for (const LabelledEvent &each : eventsOf(*group.paths.front()))
+      writeEvent(*each.event, each.label,
+                 isFirst && each.event == group.paths.front()->mainEvent());
     if (group.paths.size() > 1) {
-      out << "<details><summary>" << counted(group.paths.size(), "call path") << "</summary>";
+      out << "<details><summary>" << counted(group.paths.size(), "call path")
+          << (group.lines > 1 ? ", from " + counted(group.lines, "line") : "") << "</summary>";
       for (const Finding *path : ArrayRef(group.paths).take_front(maxPaths)) {
         element("h4", path->message);
         for (const LabelledEvent &each : eventsOf(*path))

@@ -61,10 +61,6 @@ std::string lineOf(const Finding &finding, StringRef folder) {
          report::nameOf(finding.kind).str() + "]";
 }
 
-uint64_t lineKey(const Finding &finding) {
-  return finding.place() ? locationKey(*finding.place()) : 0;
-}
-
 } // namespace
 
 std::string TextPrinter::styled(StringRef style, StringRef text) const {
@@ -192,18 +188,14 @@ void TextPrinter::printOtherCallers(const Finding &path, const Finding &first) {
 }
 
 void TextPrinter::printOtherPaths(const Group &group) {
-  const Finding &first = *group.paths.front();
-  std::set<uint64_t> lines = {lineKey(first)};
-  size_t callers = 0, omitted = 0;
-  for (const Finding *path : llvm::drop_begin(group.paths)) {
-    const bool isNewLine = lines.insert(lineKey(*path)).second;
-    if (isNewLine && lines.size() <= maxOtherLines + 1)
-      printOtherLine(*path);
-    else if (!isNewLine && ++callers <= maxOtherCallers)
-      printOtherCallers(*path, first);
-    else
-      ++omitted;
-  }
+  const ArrayRef all = group.paths;
+  const ArrayRef lines = all.slice(1, group.lines - 1).take_front(maxOtherLines);
+  const ArrayRef callers = all.drop_front(group.lines).take_front(maxOtherCallers);
+  for (const Finding *path : lines)
+    printOtherLine(*path);
+  for (const Finding *path : callers)
+    printOtherCallers(*path, *all.front());
+  const size_t omitted = all.size() - 1 - lines.size() - callers.size();
   if (omitted)
     printHeading(nullptr, "note", "--json lists " + counted(omitted, "more path"));
 }

@@ -55,7 +55,8 @@ std::string makerOf(const Finding &finding) {
     return quoted((made.container + "<" + made.type + ">").str());
   if (!made.container.empty())
     return "a " + made.container.str() + " of " + quoted(made.type);
-  if (const Frame *place = made.place(); place != made.site() && (made.typeFromCaller || made.form.release() == Form::Free))
+  if (const Frame *place = made.place();
+      place != made.site() && (made.typeFromCaller || made.form.release() == Form::Free))
     return quoted(withoutTemplateArguments(qualifiedName(place[-1].function))) +
            (made.type.empty() || made.type == "char" ? "" : " for " + quoted(made.type));
   // A library that makes an object for its caller says more by its function than by `malloc`.

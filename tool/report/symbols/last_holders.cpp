@@ -8,6 +8,10 @@
 namespace heapwarden::report {
 namespace {
 
+/// A pointer to an older block may as well be a part's pointer to its owner, so it takes this many
+/// of those to blame a release.
+constexpr int leastEvidenceIfOlder = 3;
+
 /// Such a release follows a copy of the pointers to a larger block, and loses none.
 bool isResize(const Event &release) {
   return release.form.resizes() ||
@@ -27,6 +31,7 @@ void addLastHolders(std::vector<Finding> &findings, const Records &records, Symb
     Event release;
     Facts::Number offset;
     uint64_t slot;
+    int leastEvidence;
   };
   std::map<uint64_t, std::vector<Sighting>> byLeakedEvent;
   std::map<uint64_t, int> leakedOverReleased;
@@ -43,12 +48,13 @@ void addLastHolders(std::vector<Finding> &findings, const Records &records, Symb
     const uint64_t slot = slotKey(release, offset);
     leakedOverReleased[slot] += held.leaked ? 1 : -1;
     if (held.leaked)
-      byLeakedEvent[held.leaked].push_back({std::move(release), offset, slot});
+      byLeakedEvent[held.leaked].push_back({std::move(release), offset, slot,
+                                            held.isOlder && !isElement ? leastEvidenceIfOlder : 1});
   }
   for (auto [finding, record] : llvm::zip(findings, records.findings))
     if (finding.kind == Kind::Leak && finding.owners.empty())
       for (const Sighting &sighting : byLeakedEvent[record.events[Allocated]])
-        if (leakedOverReleased[sighting.slot] > 0) {
+        if (leakedOverReleased[sighting.slot] >= sighting.leastEvidence) {
           finding.events[HolderReleased] = sighting.release;
           finding.facts.holderOffset = sighting.offset;
           break;
