@@ -6,6 +6,7 @@
 #include "runtime/finding/process_record.h"
 #include "runtime/include/heapwarden/program_functions.h"
 #include "runtime/platform/options.h"
+#include "runtime/platform/processor.h"
 #include "runtime/protocol/kinds.h"
 
 #include <sys/auxv.h>
@@ -104,8 +105,12 @@ void startWithSettings(char *const *arguments, char *const *environment) {
 }
 
 void addProgramsObserver() {
-  if (const Observer observer{programs(&ProgramFunctions::mallocHook),
-                              programs(&ProgramFunctions::freeHook)};
+  // UBSan's library brings empty ones.
+  const auto unlessEmpty = [](auto *function) {
+    return function && !isEmptyFunction(reinterpret_cast<Address>(function)) ? function : nullptr;
+  };
+  if (const Observer observer{unlessEmpty(programs(&ProgramFunctions::mallocHook)),
+                              unlessEmpty(programs(&ProgramFunctions::freeHook))};
       observer.allocated || observer.releasing)
     addObserver(observer);
 }

@@ -128,7 +128,7 @@ void onSignal(int signal, siginfo_t *info, void *rawContext) {
   const StateSetAside setAside;
   action.sa_sigaction(signal, info, rawContext);
   // Now abort restores the default action by a way of its own, and the runtime hears no more.
-  if (signal == SIGABRT && isCheckedProcess())
+  if (signal == SIGABRT && info->si_code == SI_TKILL && isCheckedProcess())
     markProcess(ProcessState::Crashed);
 }
 

@@ -1,5 +1,5 @@
 // ASan's malloc and free hooks hear of every block, also at a busy site and in a later thread.
-// RUN: heapwarden clang++ -O1 -fvisibility=hidden -fsanitize=address -pthread %s -o %t && %t
+// RUN: heapwarden clang++ -O1 -fvisibility=hidden -fsanitize=address,undefined -pthread %s -o %t && %t
 // RUN: heapwarden --light g++ -static -pthread %s -o %t && %t
 #include "../runtime/Inputs/require.h"
 #include <cstdlib>

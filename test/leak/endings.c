@@ -14,6 +14,7 @@
 // RUN: %status 137 heapwarden run -- %t kill clean 2>&1 | grep '1 unfinished'
 // RUN: %status 137 heapwarden run -- %t failed-exec clean 2>&1 | grep '1 unfinished'
 // RUN: %status 137 heapwarden run -- %t abort-survived clean 2>&1 | grep '1 unfinished'
+// RUN: %status 137 heapwarden run -- %t abort-sent clean 2>&1 | grep '1 unfinished'
 // RUN: %status 134 heapwarden run -- %t abort-handled clean 2>&1 | grep '(1 crashed before'
 // RUN: %status 23 heapwarden run -- env -i %t return leak
 
@@ -120,6 +121,11 @@ int main(int count, char **arguments) {
     signal(SIGABRT, onAbort);
     if (!sigsetjmp(beforeAbort, 1))
       abort();
+    raise(SIGKILL);
+  }
+  if (is("abort-sent")) {
+    signal(SIGABRT, onAbort);
+    kill(getpid(), SIGABRT);
     raise(SIGKILL);
   }
   if (is("quick_exit"))

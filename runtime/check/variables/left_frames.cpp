@@ -18,12 +18,20 @@ struct Interruption {
 constinit thread_local Interruption interruption;
 
 void clearUpTo(Address sp, Address top) {
-  for (Address at = roundDown(sp, granuleBytes); (at = firstPoisoned({at, top})) < top;
-       at = roundDown(at, granuleBytes) + granuleBytes) {
-    // A stack in a block or in a global ends before that one's own poison.
-    if (const Poison poison = poisonAt(at); poison == Poison::Heap || poison == Poison::AfterGlobal)
-      return;
-    *shadowOf(at) = 0;
+  for (Address at = roundDown(sp, granuleBytes); (at = firstPoisoned({at, top})) < top;) {
+    // One frame's gaps are close together, and another search would cost more than going on.
+    constexpr size_t nearby = 256;
+    at = roundDown(at, granuleBytes);
+    for (const Address end = at + nearby; at < std::min(end, top); at += granuleBytes) {
+      int8_t *shadow = shadowOf(at);
+      if (!*shadow)
+        continue;
+      // A stack in a block or in a global ends before that one's own poison.
+      if (const auto poison = static_cast<Poison>(*shadow > 0 ? shadow[1] : *shadow);
+          poison == Poison::Heap || poison == Poison::AfterGlobal)
+        return;
+      *shadow = 0;
+    }
   }
 }
 

@@ -272,3 +272,9 @@ __sanitizer_install_malloc_and_free_hooks(decltype(Observer::allocated) allocate
   constinit static int installed = 0;
   return allocated && releasing && addObserver({allocated, releasing}) ? ++installed : 0;
 }
+
+/// Clang links UBSan's own function of that name into the executable, so the wrapper leads calls
+/// here.
+HEAPWARDEN_EXPORT [[gnu::alias("__sanitizer_install_malloc_and_free_hooks")]] int
+__wrap___sanitizer_install_malloc_and_free_hooks(decltype(Observer::allocated),
+                                                 decltype(Observer::releasing));

@@ -45,4 +45,13 @@ inline Frame callerAtEntry(Frame frame) {
   return {peek(frame.sp), frame.sp + callFrameBytes, frame.fp};
 }
 
+/// Whether the function does nothing but return.
+inline bool isEmptyFunction(Address start) {
+  constexpr uint32_t branchTarget = 0xfa1e0ff3;
+  constexpr uint8_t returns = 0xc3;
+  const Address code = peek(start);
+  return static_cast<uint8_t>(static_cast<uint32_t>(code) == branchTarget ? code >> 32 : code) ==
+         returns;
+}
+
 } // namespace heapwarden

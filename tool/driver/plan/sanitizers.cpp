@@ -71,6 +71,13 @@ void keepDefaultForReturns(const Compiler &compiler, CompilerCommand &command) {
         {.role = Role::Linker, .words = {"-Wl,--defsym=__heapwarden_checks_returns=1"}});
 }
 
+/// UBSan's library, which libFuzzer brings too, would accept malloc hooks and never call them.
+void keepMallocHooks(const Compiler &compiler, CompilerCommand &command) {
+  if (compiler.isClang() && !enabledSanitizers(command).empty() && !command.last({"-r"}))
+    command.arguments.push_back(
+        {.role = Role::Linker, .words = {"-Wl,--wrap=__sanitizer_install_malloc_and_free_hooks"}});
+}
+
 /// For libFuzzer, Clang names the C++ library ahead of every input, where its operators would take
 /// the place of the runtime's.
 void moveCxxLibraryToEnd(CompilerCommand &command) {
@@ -117,8 +124,10 @@ SanitizerRequest takeOverSanitizers(const Compiler &compiler, CompilerCommand &c
                  [](const Argument &argument) { return argument.words.empty(); });
   if ((request.address || request.leak) && command.stage == Stage::Link)
     keepSideEffectsOnLink(compiler, command);
-  if (request.address && command.stage == Stage::Link)
+  if (request.address && command.stage == Stage::Link) {
     keepDefaultForReturns(compiler, command);
+    keepMallocHooks(compiler, command);
+  }
   if (enabled.contains("fuzzer") && command.stage == Stage::Link)
     moveCxxLibraryToEnd(command);
   return request;
