@@ -33,8 +33,7 @@ int main(void) {
   grow(2);
   for (int round = 0; round < 500000; ++round) {
     free(outer(1000));
-    // CHECK: 1,000 bytes
-    // CHECK: hot-stacks.c:[[#@LINE+1]]
+    // CHECK: hot-stacks.c:[[#@LINE+1]]: error: 1,000 bytes
     void *block = outer(1000);
     if (round != 499999)
       free(block);

@@ -14,7 +14,8 @@ std::string memberIn(const char *source, const char *function, const char *file 
 TEST(Members, OfTheOwnClass) {
   EXPECT_EQ(memberIn("T::T() : size(1), data(new char[1]) {}", "T::T()"), "T::data");
   EXPECT_EQ(memberIn("void T::f() { this->data = new char; }", "T::f()"), "T::data");
-  EXPECT_EQ(memberIn("void T::f() { char *p = new char;\ndata = p; }", "T::f()"), "T::data");
+  EXPECT_EQ(memberIn("void T::f() { char *p = new char;\nchar *at = p; data = p; }", "T::f()"),
+            "T::data");
 }
 
 TEST(Members, OfAnotherObject) {

@@ -18,11 +18,15 @@ StringRef initializedMember(const Code &code, StringRef callee) {
   return names.size() == 1 ? names.front() : "";
 }
 
-/// The one `=` that copies the local at `use` elsewhere later on.
+bool assignsLocal(const Code &code, const Function &function, int at) {
+  return !code.is(at - 2, {"->", "."}) && code.isLocal(function, at - 1);
+}
+
+/// The one `=` that later copies the local at `use` to anything but another local.
 std::optional<int> onlyStoreOf(const Code &code, const Function &function, int use) {
   llvm::SmallVector<int, 1> stores;
   for (int at : llvm::seq(use + 2, function.close))
-    if (code.is(at, {"="}))
+    if (code.is(at, {"="}) && !assignsLocal(code, function, at))
       if (const int value = code.skipConversions(at + 1);
           code[value] == code[use] && code.is(value + 1, {";", ")"}))
         stores.push_back(at);
@@ -58,7 +62,7 @@ StringRef memberAssignedAt(const SourceFile &file, const Frame &frame, StringRef
   const std::optional<Function> function = code.functionAround(*store);
   if (!function || !code.is(*store, {"="}))
     return "";
-  if (!code.is(*store - 2, {"->", "."}) && code.isLocal(*function, *store - 1))
+  if (assignsLocal(code, *function, *store))
     store = onlyStoreOf(code, *function, *store - 1);
   if (!store || !code.isName(*store - 1))
     return "";
