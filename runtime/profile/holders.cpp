@@ -10,6 +10,7 @@
 #include "runtime/platform/lock.h"
 #include "runtime/stack/depot.h"
 
+#include <functional>
 #include <utility>
 
 namespace heapwarden {

@@ -12,6 +12,7 @@
 #include "runtime/profile/live_blocks.h"
 
 #include <atomic>
+#include <functional>
 #include <utility>
 
 namespace heapwarden {

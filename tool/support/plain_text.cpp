@@ -19,8 +19,6 @@ std::string counted(uint64_t value, StringRef noun) {
   return (number(value) + " " + noun + (value == 1 ? "" : plural)).str();
 }
 
-std::string quoted(StringRef text) { return ("'" + text + "'").str(); }
-
 std::string validText(StringRef text) {
   return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
 }

@@ -12,7 +12,8 @@ namespace heapwarden {
 std::string number(uint64_t value);
 /// "1 block", "2 blocks", "2 processes".
 std::string counted(uint64_t value, llvm::StringRef noun);
-std::string quoted(llvm::StringRef text);
+/// An object, so that a std::string argument cannot lead the call to std::quoted.
+inline constexpr auto quoted = [](llvm::StringRef text) { return "'" + text.str() + "'"; };
 
 /// Valid UTF-8, with U+FFFD for each bad byte.
 std::string validText(llvm::StringRef text);
