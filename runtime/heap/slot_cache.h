@@ -15,7 +15,7 @@ public:
   /// Also fetches a later slot, which has left the nearest cache while in quarantine. Its block is
   /// likely to be about as large as this one.
   [[gnu::always_inline]] void dropNext(size_t size) {
-    constexpr size_t line = 64;
+    constexpr size_t line = cacheLineBytes;
     const FreeSlot later = slots[(++front + 1) & mask];
     const Address start = later.user - Chunk::headBytes;
     __builtin_prefetch(later.record, 1);

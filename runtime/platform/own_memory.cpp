@@ -10,13 +10,12 @@
 namespace heapwarden {
 namespace {
 
-constexpr size_t cacheLine = 64;
 constexpr size_t smallestArena = 256 * kibibyte;
 constexpr size_t largestArena = 16 * mebibyte;
 /// Anything larger is a table, most of which may never be touched, so it is kept out of huge pages.
 constexpr size_t largestInArena = 16 * kibibyte;
 
-struct alignas(cacheLine) OwnMapping {
+struct alignas(cacheLineBytes) OwnMapping {
   OwnMapping *previous;
   OwnMapping *next;
   size_t bytes;
@@ -67,7 +66,7 @@ bool renewArena(size_t needed) {
 
 void *allocatePermanent(size_t bytes) {
   const Locked locked(Lock::Memory);
-  bytes = roundUp(bytes, cacheLine);
+  bytes = roundUp(bytes, cacheLineBytes);
   if (bytes > largestInArena)
     return pointerTo(mapArena(bytes).begin);
   if (arena.size() < bytes && !renewArena(bytes))

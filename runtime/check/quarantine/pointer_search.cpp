@@ -55,6 +55,9 @@ PointerSearch::PointerSearch(const SpanList &spans) : spans(spans) {
 void PointerSearch::visitReadable(Range bytes, Readable visit) {
   for (Address at = roundUp(bytes.begin, sizeof at), end; at < bytes.end; at = end) {
     end = std::min(roundUp(at + 1, pageSize), bytes.end);
+    // The processor's own prefetching starts afresh in each page.
+    for (Address ahead = end; ahead < std::min(end + pageSize, bytes.end); ahead += cacheLineBytes)
+      __builtin_prefetch(pointerTo(ahead));
     if (canPeek(at))
       visit({at, end});
     bytesRead += end - at;

@@ -1,10 +1,11 @@
-// The sizes of pages and of addresses.
+// The sizes of cache lines, of pages and of addresses.
 #pragma once
 
 #include "runtime/base/address.h"
 
 namespace heapwarden {
 
+constexpr size_t cacheLineBytes = 64;
 constexpr unsigned pageShift = 12;
 constexpr size_t pageSize = size_t{1} << pageShift;
 constexpr unsigned hugePageShift = 21;
