@@ -18,17 +18,23 @@ namespace heapwarden {
 namespace {
 
 using ProgramFunctions = __heapwarden_program_functions;
+using ProgramHooks = __heapwarden_program_hooks;
 using protocol::Sanitizer;
 
 constinit bool defaultsRefuseLeakChecks = false;
 
+template <class Table, class Function>
+Function *firstDefined(const Table *ofExecutable, const Table &exported, Function *Table::*member) {
+  return ofExecutable && ofExecutable->*member ? ofExecutable->*member : exported.*member;
+}
+
 /// One of the program's functions, or null.
 template <class Function> Function *programs(Function *ProgramFunctions::*member) {
-  const ProgramFunctions exported = HEAPWARDEN_PROGRAM_FUNCTIONS;
-  for (const ProgramFunctions *functions : {&__heapwarden_functions_of_executable, &exported})
-    if (functions && functions->*member)
-      return functions->*member;
-  return nullptr;
+  return firstDefined(&__heapwarden_functions_of_executable, HEAPWARDEN_PROGRAM_FUNCTIONS, member);
+}
+
+template <class Function> Function *programs(Function *ProgramHooks::*member) {
+  return firstDefined(&__heapwarden_hooks_of_executable, HEAPWARDEN_PROGRAM_HOOKS, member);
 }
 
 /// Calls it, if the program has that one.
@@ -109,8 +115,8 @@ void addProgramsObserver() {
   const auto unlessEmpty = [](auto *function) {
     return function && !isEmptyFunction(reinterpret_cast<Address>(function)) ? function : nullptr;
   };
-  if (const Observer observer{unlessEmpty(programs(&ProgramFunctions::mallocHook)),
-                              unlessEmpty(programs(&ProgramFunctions::freeHook))};
+  if (const Observer observer{unlessEmpty(programs(&ProgramHooks::mallocHook)),
+                              unlessEmpty(programs(&ProgramHooks::freeHook))};
       observer.allocated || observer.releasing)
     addObserver(observer);
 }
