@@ -13,7 +13,7 @@ add_library(heapwarden-driver STATIC
   plan/sanitizers.cpp
   plan/steps.cpp
   compile/checked_build.cpp
-  compile/prefix_maps.cpp
+  compile/line_markers.cpp
   compile/texts.cpp
   compile/warnings.cpp
   compile/wrap.cpp)

@@ -1,6 +1,6 @@
 #include "tool/driver/compile/texts.h"
 
-#include "tool/driver/compile/prefix_maps.h"
+#include "tool/driver/compile/line_markers.h"
 #include "tool/driver/plan/instrumentation.h"
 #include "tool/driver/plan/obstacles.h"
 #include "tool/driver/process/process.h"
@@ -34,8 +34,8 @@ public:
       compileModule();
     else
       rewriteAll();
-    for (std::string &text : texts.checked)
-      mapLineMarkers(command, text);
+    for (std::string &text : llvm::concat<std::string>(texts.checked, texts.unrewritten))
+      respellLineMarkers(command, text);
     return std::move(texts);
   }
 
