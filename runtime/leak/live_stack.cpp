@@ -18,12 +18,30 @@ bool isFiberBase(const Unwinder &unwinder) {
   return rules && rules->function == pc;
 }
 
-bool waitsInCLibrary(const ucontext_t &context) {
+bool isInCLibrary(Address pc) {
   dl_find_object here;
   dl_find_object library;
-  return isAtSystemCall(context) && findObject(pointerTo(programCounterOf(context)), here) &&
+  return findObject(pointerTo(pc), here) &&
          findObject(reinterpret_cast<void *>(next::exitAddress()), library) &&
          here.dlfo_link_map == library.dlfo_link_map;
+}
+
+/// The frames of glibc's stub for cancellable calls are mostly padding, which keeps what earlier
+/// calls wrote there. Returns the frame beyond them, or this one if it is not the stub's.
+Unwinder beyondCallStub(const Unwinder &waiting) {
+  Unwinder wrapper = waiting;
+  // In a static link, the program's own frames could be taken for the stub's.
+  while (!isStaticallyLinked && wrapper.step() == Unwinder::Step::Moved &&
+         wrapper.frame().sp - waiting.frame().sp <= mostStubBytes &&
+         isInCLibrary(wrapper.frame().pc)) {
+    if (callNumberPassedBy(wrapper.frame().sp) < 0)
+      continue;
+    Unwinder caller = wrapper;
+    const bool isBare = caller.step() == Unwinder::Step::Moved &&
+                        caller.frame().sp - wrapper.frame().sp <= bareWrapperBytes;
+    return isBare ? caller : wrapper;
+  }
+  return waiting;
 }
 
 Unwinder steppedOut(Unwinder frame, int frames) {
@@ -54,11 +72,12 @@ LiveStack LiveStack::ofExit(Unwinder handler) {
 }
 
 LiveStack LiveStack::ofInterrupted(const ucontext_t &context) {
-  Unwinder frame(context);
-  if (!waitsInCLibrary(context))
-    return {frame, &context};
+  const Unwinder waiting(context);
+  if (!isAtSystemCall(context) || !isInCLibrary(programCounterOf(context)))
+    return {waiting, &context};
   // What earlier calls left in scratch registers and in the red zone would hide leaks.
-  forgetScratchRegisters(frame.registers, !isInPause(context));
+  Unwinder frame = beyondCallStub(waiting);
+  forgetScratchRegisters(frame.registers, isInPause(context) ? nullptr : &waiting.registers);
   return {frame};
 }
 

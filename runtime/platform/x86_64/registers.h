@@ -37,13 +37,13 @@ inline void copyRegisters(const ucontext_t &context, Registers &registers) {
     registers[number] = context.uc_mcontext.gregs[inDwarfOrder[number]];
 }
 
-/// For a thread in a system call: zeroes the scratch registers, but for those of the first three
-/// arguments if the call has any.
-inline void forgetScratchRegisters(Registers &registers, bool hasArguments) {
+/// For a thread in a system call: zeroes the scratch registers, but takes the first three
+/// arguments from `atCall` if the call has any.
+inline void forgetScratchRegisters(Registers &registers, const Registers *atCall) {
   constexpr int rdx = 1, rsi = 4, rdi = 5, r8 = 8, r12 = 12;
   std::fill(registers + r8, registers + r12, 0);
-  if (!hasArguments)
-    registers[rdi] = registers[rsi] = registers[rdx] = 0;
+  for (const int argument : {rdi, rsi, rdx})
+    registers[argument] = atCall ? (*atCall)[argument] : 0;
 }
 
 } // namespace heapwarden

@@ -32,6 +32,10 @@ long callNumberInCode(const ucontext_t &context);
 /// From glibc 2.41 on, cancellable calls share one stub, and pass it their number as a seventh
 /// argument. Returns that if the frame with this stack pointer has done so, or -1.
 long callNumberPassedBy(Address sp);
+/// The stub's frames take no more than this together.
+constexpr size_t mostStubBytes = 192;
+/// The frame of a function that only calls the stub: the number, padding and a return address.
+constexpr size_t bareWrapperBytes = 32;
 
 /// pause is the one call that waits and has no arguments.
 bool isInPause(const ucontext_t &context);
