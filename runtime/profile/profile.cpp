@@ -4,6 +4,7 @@
 #include "runtime/finding/explain.h"
 #include "runtime/finding/log.h"
 #include "runtime/heap/sampling.h"
+#include "runtime/platform/glibc/single_threaded.h"
 #include "runtime/platform/linux/clock.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/options.h"
@@ -229,7 +230,12 @@ void takeSample(Moment moment, SampleReason reason, Budget &budget) {
 }
 
 void countBytes(size_t bytes) {
-  const size_t allocated = allocatedBytes.fetch_add(bytes, std::memory_order_relaxed) + bytes;
+  // A locked addition would be most of the cost for a buffer that grows by realloc.
+  size_t allocated = allocatedBytes.load(std::memory_order_relaxed) + bytes;
+  if (isSingleThreaded())
+    allocatedBytes.store(allocated, std::memory_order_relaxed);
+  else
+    allocated = allocatedBytes.fetch_add(bytes, std::memory_order_relaxed) + bytes;
   // A buffer larger than any before may be gone again by the time that a sample is due.
   const size_t largest = largestRequest.load(std::memory_order_relaxed);
   const bool mayBePeak = bytes >= mebibyte && bytes > largest + largest / 4;

@@ -4,7 +4,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   using namespace heapwarden::report;
   std::vector<Finding> findings(2);
   Event &made = findings[0].events[Allocated].emplace();
-  made.form = heapwarden::report::Operation("new");
+  made.form = Operation("new");
   made.type = "Widget";
   made.stack = {{"cache::fill(std::__cxx11::basic_string<char>)", "/src/cache.cpp", "libfoo.so"}};
   findings[1].owners = {0};
