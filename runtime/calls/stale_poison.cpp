@@ -1,7 +1,6 @@
 #include "runtime/calls/stale_poison.h"
 
 #include "runtime/check/variables/left_frames.h"
-#include "runtime/heap/locals/fake_stack.h"
 
 #include <ucontext.h>
 
@@ -28,7 +27,6 @@ void takesStack(Call &call, SavedCall &) {
   const stack_t &stack = pointerTo<ucontext_t>(call.words[0])->uc_stack;
   const Address start = addressOf(stack.ss_sp);
   fibersAreSeen = true;
-  abandonFakeFramesOn({start, start + stack.ss_size});
   // In the heap, only a block's own bytes can have been a stack.
   clear(start, blockAt(start) ? roomAt(start, stack.ss_size) : stack.ss_size);
 }

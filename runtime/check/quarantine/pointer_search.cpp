@@ -49,7 +49,7 @@ PointerSearch::PointerSearch(const SpanList &spans) : spans(spans) {
     bytesRead += costOfMapping;
   }
   if (memory.mainStack().contains(here))
-    memory.exclude({memory.mainStack().begin, here});
+    memory.excludeDeadStack({memory.mainStack().begin, here});
 }
 
 void PointerSearch::visitReadable(Range bytes, Readable visit) {

@@ -5,12 +5,12 @@
 #include "runtime/check/quarantine/quarantine.h"
 #include "runtime/check/variables/left_frames.h"
 #include "runtime/entry/export.h"
-#include "runtime/entry/sanitizer/fake_frames.h"
 #include "runtime/heap/locals/fake_stack.h"
 #include "runtime/include/heapwarden/heapwarden.h"
 #include "runtime/platform/glibc/thread_stack.h"
 #include "runtime/platform/options.h"
 
+#include <atomic>
 #include <utility>
 
 using namespace heapwarden;
@@ -101,8 +101,15 @@ struct FiberStack {
 };
 constinit thread_local FiberStack currentFiber;
 constinit thread_local FiberStack nextFiber;
-/// It uses its locals until it has switched away.
-constinit thread_local FiberStack endingFiber;
+/// A fiber that ends uses its locals until it has switched away.
+constinit thread_local bool isFiberEnding = false;
+/// A frame that is taken now could belong to either fiber.
+constinit thread_local bool isSwitching = false;
+
+uint64_t newFiberNumber() {
+  constinit static std::atomic<uint64_t> count = 0;
+  return ++count;
+}
 
 } // namespace
 
@@ -187,27 +194,31 @@ HEAPWARDEN_EXPORT int __sanitizer_verify_double_ended_contiguous_container(const
 
 // Fibers. The runtime needs no telling, but must hand back the stack that was left.
 
-HEAPWARDEN_EXPORT void __sanitizer_start_switch_fiber(const void **frames, const void *bottom,
+/// ASan saves the fiber's fake stack. Here that is a number, which serves as its handle too.
+HEAPWARDEN_EXPORT void __sanitizer_start_switch_fiber(void **saved, const void *bottom,
                                                       size_t size) {
   fibersAreSeen = true;
-  // Collectors look for a waiting fiber's locals through this.
-  if (frames)
-    *frames = __asan_get_current_fake_stack();
+  fakeFramesSuppressed += !std::exchange(isSwitching, true);
+  if (saved)
+    *saved = pointerTo(runningFiber + 1);
   if (!currentFiber.size)
     currentFiber = {~homeStack().begin, homeStack().size()};
   // A fiber that saves nothing never comes back.
+  isFiberEnding = !saved;
   if (const Range stack{~currentFiber.bottom, ~currentFiber.bottom + currentFiber.size};
-      !frames && hasShadow && stack.contains(thisCaller().sp)) {
+      isFiberEnding && hasShadow && stack.contains(thisCaller().sp))
     clearShadow({thisCaller().sp, stack.end});
-    endingFiber = currentFiber;
-  }
   nextFiber = {~addressOf(bottom), size};
 }
 
-HEAPWARDEN_EXPORT void __sanitizer_finish_switch_fiber(void *, const void **bottom, size_t *size) {
+HEAPWARDEN_EXPORT void __sanitizer_finish_switch_fiber(void *saved, const void **bottom,
+                                                       size_t *size) {
+  fakeFramesSuppressed -= std::exchange(isSwitching, false);
   const FiberStack left = std::exchange(currentFiber, nextFiber);
-  if (const FiberStack ended = std::exchange(endingFiber, {}); ended.size)
-    abandonFakeFramesOn({~ended.bottom, ~ended.bottom + ended.size});
+  const uint64_t leftNumber =
+      std::exchange(runningFiber, saved ? addressOf(saved) - 1 : newFiberNumber());
+  if (std::exchange(isFiberEnding, false) && leftNumber != 0)
+    abandonFakeFramesOf(leftNumber);
   if (bottom)
     *bottom = pointerTo(~left.bottom);
   if (size)

@@ -49,6 +49,7 @@ struct FakeStack {
   struct Taker {
     Address sp;
     Address pc;
+    uint64_t fiber;
   };
 
   Address frames;
@@ -86,7 +87,7 @@ template <class IsAbandoned> void releaseAbandoned(FakeStack &stack, IsAbandoned
 
 /// Frames that were taken on fibers stay in use, since those may go on in another thread.
 void onThreadEnd(void *) {
-  abandonFakeFramesOn(homeStack());
+  releaseAbandoned(*own, [](FakeStack::Taker taker) { return homeStack().contains(taker.sp); });
   ++fakeFramesSuppressed;
   const Locked locked(Lock::Threads);
   std::exchange(own, nullptr)->thread = 0;
@@ -122,12 +123,13 @@ FakeStack *createFakeStack() {
 }
 
 /// A jump leaves the frames of functions that ran deeper than this one, or in its very place.
+/// On another stack those may belong to a fiber that has been copied away.
 [[gnu::noinline]] void releaseLeftByJumps(FakeStack &stack, Address sp, Address pc) {
-  const Range home = homeStack();
-  const Range deeper = home.contains(sp) ? Range{home.begin, sp} : Range{};
-  releaseAbandoned(stack, [&](FakeStack::Taker taker) {
-    return deeper.contains(taker.sp) || (taker.sp == sp && taker.pc == pc);
-  });
+  if (const Range home = homeStack(); home.contains(sp))
+    releaseAbandoned(stack, [&](FakeStack::Taker taker) {
+      return taker.fiber == runningFiber &&
+             (Range{home.begin, sp}.contains(taker.sp) || (taker.sp == sp && taker.pc == pc));
+    });
 }
 
 bool mayHoldLocal(int8_t shadow) {
@@ -150,7 +152,7 @@ Address takeFakeFrame(unsigned frameClass, size_t size, Address sp, Address pc) 
         firstOfClass(frameClass) + (stack->turns[frameClass]++ & (framesOfClass(frameClass) - 1));
     if (stack->isInUse[index])
       continue;
-    stack->takers[index] = {sp, pc};
+    stack->takers[index] = {sp, pc, runningFiber};
     std::atomic_signal_fence(std::memory_order_seq_cst);
     stack->isInUse[index] = true;
     const Address frame = stack->bytesOf(frameClass, index).begin;
@@ -175,9 +177,9 @@ void expectAbandonedFakeFrames() {
     own->mayHaveAbandoned = true;
 }
 
-void abandonFakeFramesOn(Range realStack) {
+void abandonFakeFramesOf(uint64_t fiber) {
   if (own)
-    releaseAbandoned(*own, [&](FakeStack::Taker taker) { return realStack.contains(taker.sp); });
+    releaseAbandoned(*own, [=](FakeStack::Taker taker) { return taker.fiber == fiber; });
 }
 
 const FakeStack *ownFakeStack() { return own || fakeFramesSuppressed ? own : adoptFakeStack(); }

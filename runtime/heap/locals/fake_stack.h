@@ -28,6 +28,9 @@ constexpr size_t bytesOfFakeFrame(unsigned frameClass) { return size_t{64} << fr
 /// While this is not 0, the thread's functions get no fake frames.
 inline constinit thread_local unsigned fakeFramesSuppressed = 0;
 
+/// A number for the fiber that this thread runs, where the program announces its switches.
+inline constinit thread_local uint64_t runningFiber = 0;
+
 /// Until then no function gets one.
 void startFakeStacks();
 
@@ -38,8 +41,8 @@ void returnFakeFrame(Address frame, unsigned frameClass, size_t size);
 
 /// This thread is about to leave functions without returning from them.
 void expectAbandonedFakeFrames();
-/// The functions that run on this part of a real stack will never return.
-void abandonFakeFramesOn(Range realStack);
+/// That fiber will never run again. Its stack tells nothing, since fibers may take turns on one.
+void abandonFakeFramesOf(uint64_t fiber);
 
 /// Null if this thread has none and can get none.
 const FakeStack *ownFakeStack();
