@@ -54,7 +54,7 @@ static void containersAtWork() {
   }
 }
 
-[[gnu::no_sanitize("address"), gnu::noinline]] static int unchecked(int *pointer) {
+__attribute__((no_sanitize("address"), noinline)) static int unchecked(int *pointer) {
   return *pointer;
 }
 
