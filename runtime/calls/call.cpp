@@ -20,8 +20,7 @@ size_t roomAt(Address start, size_t bound) {
   constexpr size_t mostToScan = 4096;
   if (!isCheckable(start))
     return bound;
-  if (hasPartlyPoisonedBlock) [[unlikely]]
-    poisonIfSealed(start);
+  poisonIfSealed(start);
   if (bound > cheapToScan)
     if (const size_t room = roomInBlock(start); room != unlimited)
       return std::min(room, bound);
@@ -36,8 +35,7 @@ size_t roomAt(Address start, size_t bound) {
 }
 
 size_t Call::check(Address start, size_t size, Access access) {
-  if (hasPartlyPoisonedBlock) [[unlikely]]
-    poisonIfSealed(start);
+  poisonIfSealed(start);
   return !isCheckable(start) || isUnpoisoned(start, size) ? size : judge(start, size, access);
 }
 

@@ -75,7 +75,7 @@ void poisonLargeBlock(const Span &span) {
     hasPartlyPoisonedBlock = true;
 }
 
-void poisonIfSealed(Address address) {
+void poisonInSealedBlock(Address address) {
   if (const Span *span = spanAt(address); span && span->sealed)
     poison({address, address + 1}, Poison::Heap);
 }

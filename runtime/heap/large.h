@@ -34,7 +34,11 @@ void poisonLargeBlock(const Span &span);
 /// Only the start of a vast sealed block is poisoned. The kernel raises no fault in the rest, so an
 /// address that a library call is given is poisoned when it comes.
 inline constinit bool hasPartlyPoisonedBlock = false;
-void poisonIfSealed(Address address);
+void poisonInSealedBlock(Address address);
+inline void poisonIfSealed(Address address) {
+  if (hasPartlyPoisonedBlock) [[unlikely]]
+    poisonInSealedBlock(address);
+}
 
 /// Takes back a span whose block is released.
 void recycleLarge(Span &span);

@@ -1,7 +1,11 @@
-// Prints the nanoseconds for one allocation and its release, by family, size, threads and depth.
+// Prints the nanoseconds for one allocation and its release, by family, size, threads and depth,
+// and for one call of a checked library function.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <mutex>
+#include <string>
 #include <thread>
 
 namespace {
@@ -41,6 +45,23 @@ void measure(const char *name, long count, Operation operation, int depth = 0,
 
 template <size_t Size> void mallocAndFree() { free(escaped(malloc(Size))); }
 
+template <class T> T unknown(T value) {
+  asm volatile("" : "+r"(value) : : "memory");
+  return value;
+}
+
+void measureCalls(size_t length) {
+  const std::string left(length, 'a');
+  std::string right = left;
+  const auto time = [&](const char *function, auto call) {
+    measure((function + (" " + std::to_string(length) + " B")).c_str(), 5'000'000,
+            [&] { unknown(call(unknown(right.data()), unknown(left.data()), unknown(length))); });
+  };
+  time("strlen", [](char *text, const char *, size_t) { return strlen(text); });
+  time("strcmp", [](char *one, const char *other, size_t) { return strcmp(one, other); });
+  time("memcpy", [](char *to, const char *from, size_t size) { return memcpy(to, from, size); });
+}
+
 } // namespace
 
 int main() {
@@ -57,6 +78,13 @@ int main() {
   measure("malloc 1 MiB", many / 200, [] { mallocAndFree<1 << 20>(); });
   measure("malloc 64 MiB", 200, [] { mallocAndFree<64 << 20>(); });
   measure("malloc 32 B, 30 frames deep", many, small, 30);
+  measureCalls(11);
+  measureCalls(1000);
+  char line[32];
+  measure("snprintf", many, [&] { snprintf(line, sizeof line, "%s %d", unknown("word"), 7); });
+  std::mutex mutex;
+  measure("mutex", 5 * many, [&] { const std::lock_guard locked(mutex); });
+  // From here on, glibc and the runtime both know that there are threads.
   measure("malloc 32 B, two threads", many, small, 0, true);
   measure("malloc 64 KiB, two threads", many / 20, [] { mallocAndFree<65536>(); }, 0, true);
 }

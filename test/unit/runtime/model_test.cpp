@@ -170,4 +170,16 @@ TEST(Model, HoldsWithSweeps) {
   EXPECT_GT(heapwarden::sweepCount(), sweepsBefore + 20);
 }
 
+TEST(Model, LargeBlocksLengthenTheRoundOfSweeps) {
+  constexpr size_t blockBytes = 64 << 10;
+  constexpr size_t allBytes = size_t{4} << 30;
+  heapwarden::startAccessChecks();
+  const size_t sweepsBefore = heapwarden::sweepCount();
+  for (size_t released = 0; released < allBytes; released += blockBytes)
+    free(malloc(blockBytes));
+  const size_t sweeps = heapwarden::sweepCount() - sweepsBefore;
+  EXPECT_LT(sweeps, allBytes / (14 << 20));
+  EXPECT_GT(sweeps, allBytes / (21 << 20));
+}
+
 } // namespace

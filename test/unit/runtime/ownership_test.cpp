@@ -68,7 +68,7 @@ std::array<void *volatile, nodeCount> kept;
 Sorts scanSince(uint32_t epoch) {
   const size_t logged = logText().size();
   const LiveStack none{Unwinder::here(), nullptr, /*mainHasReturned=*/true};
-  runOnOwnStack([&] { scanForLeaks(none, StoppedThreads(), epoch, false); });
+  runOnOwnStack([&] { scanForLeaks(none, StoppedThreads(), {.since = epoch}); });
   Sorts sorts;
   for (std::string_view lines = logText().substr(logged); !lines.empty();) {
     const std::string_view line = takeUntil(lines, '\n');
