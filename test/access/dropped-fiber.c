@@ -1,7 +1,7 @@
 // A fiber is dropped, and the next one runs the same function on its stack. The runtime sees no switch.
 // RUN: for cc in "gcc -O0" "gcc -O2" "clang -O0"; do heapwarden $cc -g %s -o %t && heapwarden run -- %t || exit 1; done
 // Clang's frames can be believed even there.
-// RUN: %status 23 heapwarden run -- %t fault 2>&1 | grep -F "the local 'value'"
+// RUN: %status 23 heapwarden run -- %t fault 2>&1 | grep -F "the local 'values'"
 static _Alignas(16) char stack[1 << 18];
 void *scheduler;
 static int *volatile latest;
@@ -18,8 +18,8 @@ __asm__(".pushsection .text\n"
 
 static void fiber(void) {
   {
-    int value = 0;
-    latest = &value;
+    int values[32] = {0};
+    latest = values;
     ++*latest;
   }
   if (isFaulty)
