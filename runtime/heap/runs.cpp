@@ -22,6 +22,7 @@ struct Run : Span {
   uint64_t freeBits[mostSlots / 64];
   uint64_t unreachedBits[mostSlots / 64];
   uint32_t freeCount;
+  uint32_t recordRoom;
 };
 
 struct SizeClass {
@@ -41,17 +42,26 @@ size_t runBytesOf(unsigned sizeClass) {
                  pageSize);
 }
 
+/// A descriptor from these classes' spares that has room for so many records.
+Run *takeSpare(std::span<SizeClass> from, size_t recordCount) {
+  const Locked locked(Lock::Runs);
+  for (SizeClass &sizeClass : from)
+    if (Run *run = asRun(sizeClass.spare.first); run && run->recordRoom >= recordCount)
+      return asRun(sizeClass.spare.popFront());
+  return nullptr;
+}
+
 Run *createDescriptor(unsigned sizeClass) {
-  {
-    const Locked locked(Lock::Runs);
-    if (Span *spare = classes[sizeClass].spare.popFront())
-      return asRun(spare);
-  }
   const uint32_t slotBytes = slotBytesOfClass[sizeClass];
   const size_t slotCount = (runBytesOf(sizeClass) - endGap) / slotBytes;
   const size_t recordCount = roundUp(runBytesOf(sizeClass) / slotBytes + 1, recordsAtOnce);
+  if (Run *spare = takeSpare({&classes[sizeClass], 1}, recordCount))
+    return spare;
   Run *run = createPermanent<Run>(recordCount * sizeof(RecordSlot));
-  if (!run)
+  if (run)
+    run->recordRoom = recordCount;
+  // When memory has run out, the heap may still have free pages that lack only a descriptor.
+  else if (!(run = takeSpare(classes, recordCount)))
     return nullptr;
   run->kind = SpanKind::Run;
   run->sizeClass = sizeClass;
@@ -61,6 +71,7 @@ Run *createDescriptor(unsigned sizeClass) {
   run->records = reinterpret_cast<RecordSlot *>(run + 1);
   run->unreached = run->unreachedBits;
   run->freeCount = slotCount;
+  std::ranges::fill(run->freeBits, 0);
   std::fill_n(run->freeBits, slotCount / 64, ~uint64_t{0});
   if (slotCount % 64)
     run->freeBits[slotCount / 64] = (uint64_t{1} << slotCount % 64) - 1;

@@ -24,6 +24,8 @@ static void exhaust(size_t size) {
 
 int main(void) {
   exhaust(200);
+  exhaust(600);
+  exhaust(200);
   exhaust(1 << 20);
   exhaust(60000);
   exhaust(3000);
