@@ -277,9 +277,8 @@ void checkBeforeExec(const LiveStack &own) {
     return markCoverage(OtherThreads::Running, LeakScan::InsideRuntime);
   const std::optional<LeakScan> reasonNotTo = reasonNotToScan(/*isAtEnd=*/true);
   const StoppedThreads stopped;
-  const LoneBlocks loneBlocks = isForked ? LoneBlocks::Pass : LoneBlocks::PassUnlessRebuilt;
   markCoverage(stopped.complete() ? OtherThreads::Stopped : OtherThreads::Running,
-               scan(own, stopped, {.loneBlocks = loneBlocks}, reasonNotTo));
+               scan(own, stopped, {.passesLoneBlocks = true}, reasonNotTo));
   updateReleaseSites();
 }
 

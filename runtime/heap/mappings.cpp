@@ -17,7 +17,7 @@ constexpr size_t backFenceBytes = 3 * pageSize;
 constexpr size_t largestSealed = 8 * mebibyte;
 constexpr size_t largestSealedInMemory = 2 * pageSize;
 
-constexpr size_t mostKept = 32;
+constexpr size_t mostKept = 128;
 constexpr size_t mostKeptBytes = 64 * mebibyte;
 /// Kept mappings raise the program's peak use by at most this.
 constexpr size_t keptAbovePeak = 6 * mebibyte;

@@ -2,6 +2,7 @@
 
 #include "runtime/check/damage.h"
 #include "runtime/heap/walk.h"
+#include "runtime/leak/lone_blocks.h"
 #include "runtime/leak/ownership.h"
 #include "runtime/leak/references.h"
 
@@ -54,14 +55,14 @@ bool ChangedHeap::hasNoLeak(const LiveStack &own, const StoppedThreads &stopped,
   roots.visit([&](Range bytes) { forEachReference(bytes, reach); });
   while (unreached && !pending.empty())
     forEachReferenceIn(pending.pop(), roots, reach);
-  LostBlockCounts lost(request.loneBlocks);
+  LostBlockCounts lost;
   forEachBlock([&](Block &block) {
     if (block.record[Record::reached]) {
       block.update(block.record.unmarked());
-    } else if (isLeakCandidate(block.record, since)) {
+    } else if (request.passesLoneBlocks && isLeakCandidate(block.record, since)) {
       // A second block from the same stack does not pass, and one such is enough.
       lost.add(block.record);
-      unreached -= lost.passes(block.record);
+      unreached -= lost.isLone(block.record);
     }
   });
   return unreached == 0 && roots.areCertain() && !roots.ranOutOfMemory();

@@ -2,6 +2,7 @@
 
 #include "runtime/heap/walk.h"
 #include "runtime/leak/immortal_strings.h"
+#include "runtime/leak/lone_blocks.h"
 #include "runtime/leak/references.h"
 #include "runtime/platform/linux/epoll_data.h"
 
@@ -91,13 +92,13 @@ void Ownership::settleKept() {
   }
 }
 
-void Ownership::passLoneBlocks(LoneBlocks rule) {
-  LostBlockCounts lost(rule);
+void Ownership::passLoneBlocks() {
+  LostBlockCounts lost;
   for (const Node &node : nodes)
     if (node.status == Status::Unowned)
       lost.add(node.record);
   for (Node &node : nodes)
-    if (node.status == Status::Unowned && lost.passes(node.record))
+    if (node.status == Status::Unowned && lost.isLone(node.record))
       node.status = Status::Root;
   settleKept();
 }
@@ -170,7 +171,7 @@ void Ownership::groupCycles() {
       groupCycleAt(start);
 }
 
-bool Ownership::reportLeaks(LoneBlocks loneBlocks) {
+bool Ownership::reportLeaks(bool passesLoneBlocks) {
   if (nodes.overflowed())
     return false;
   for (uint32_t index = 0; index < nodes.size(); ++index)
@@ -187,8 +188,8 @@ bool Ownership::reportLeaks(LoneBlocks loneBlocks) {
         if (nodes[owned].status == Status::Unowned)
           nodes[owned].status = Status::Owned;
       });
-  if (loneBlocks != LoneBlocks::AreLeaks)
-    passLoneBlocks(loneBlocks);
+  if (passesLoneBlocks)
+    passLoneBlocks();
   for (uint32_t index = 0; index < nodes.size(); ++index) {
     if (nodes[index].status == Status::Unowned) {
       assign(index, groups.direct(nodes[index].record[Record::origin],

@@ -3,7 +3,6 @@
 
 #include "runtime/check/epoch.h"
 #include "runtime/leak/leak_groups.h"
-#include "runtime/leak/lone_blocks.h"
 #include "runtime/leak/roots.h"
 
 namespace heapwarden {
@@ -26,7 +25,7 @@ public:
   void add(const Block &unreached, uint32_t since);
 
   /// Returns false if memory ran out.
-  bool reportLeaks(LoneBlocks loneBlocks);
+  bool reportLeaks(bool passesLoneBlocks);
 
 private:
   enum class Status : uint8_t {
@@ -66,7 +65,7 @@ private:
   /// Before any block is accused, looks where pointers seldom are.
   void seekUnusualReferences();
   void settleKept();
-  void passLoneBlocks(LoneBlocks rule);
+  void passLoneBlocks();
   void assign(uint32_t node, uint32_t group);
   void groupOwnedBy(uint32_t start);
   void groupCycles();

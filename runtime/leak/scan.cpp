@@ -132,7 +132,7 @@ protocol::LeakScan scanForLeaks(const LiveStack &own, const StoppedThreads &stop
       unreached.add(block, since);
     }
   });
-  const bool reported = marked && unreached.reportLeaks(request.loneBlocks);
+  const bool reported = marked && unreached.reportLeaks(request.passesLoneBlocks);
   reachable.report();
   if (!roots.areCertain())
     return LeakScan::UnknownLibrary;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "runtime/leak/live_stack.h"
-#include "runtime/leak/lone_blocks.h"
 #include "runtime/platform/linux/stopped_threads.h"
 #include "runtime/protocol/statuses.h"
 
@@ -12,7 +11,8 @@ struct ScanRequest {
   /// The first epoch whose blocks can be leaks.
   uint32_t since = 0;
   bool listsReachable = false;
-  LoneBlocks loneBlocks = LoneBlocks::AreLeaks;
+  /// For an exec; lone_blocks.h says why.
+  bool passesLoneBlocks = false;
 };
 
 /// Reports the unreachable blocks that no earlier scan has reported, and inspects every chunk on

@@ -9,7 +9,6 @@
 // RUN:       | FileCheck %s || exit 1; \
 // RUN:   done; \
 // RUN: done
-// RUN: %status 23 heapwarden run -- sh -c "%t return clean; %t exec lone"
 // RUN: %status 125 heapwarden run -- sh -c "%t return clean; ASAN_OPTIONS=detect_leaks=0 %t exec leak"
 // RUN: heapwarden run --preload -- sh -c 'yes | env A=1 nice head -1 | xargs echo; (cd / && exec true)'
 // CHECK: error: 200 bytes in 2 blocks
@@ -50,14 +49,16 @@ static __attribute__((noinline)) void becomeTrue(void) {
 int main(int count, char **arguments) {
   const char *ending = arguments[1];
   pthread_t thread;
-  if (strcmp(ending, "fork-exec") == 0) {
-    if (fork())
-      return wait(NULL) < 0;
-    setenv("DROPPED", strdup("after this call"), 1);
+  if (strcmp(ending, "fork-exec") == 0 && fork())
+    return wait(NULL) < 0;
+  if (strstr(ending, "exec")) {
+    char *setting = malloc(32);
+    snprintf(setting, 32, "%d", count);
+    setenv("DROPPED", setting, 1);
   }
   if (strcmp(ending, "thread-exec") == 0)
     pthread_create(&thread, NULL, hold, malloc(10));
-  lose(strcmp(arguments[2], "leak") == 0 ? 2 : strcmp(arguments[2], "lone") == 0);
+  lose(strcmp(arguments[2], "leak") == 0 ? 2 : 0);
   wipeDeadFrames();
   if (strstr(ending, "exec"))
     becomeTrue();
