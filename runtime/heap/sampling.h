@@ -52,7 +52,7 @@ constexpr unsigned correctionsPerNewStack = 3;
 constexpr unsigned votesForCut = 4;
 /// A recursion that is not known to be the user's may lie before the user's line, as that of a
 /// std::map does, so a cut there waits until it has cost much more.
-constexpr unsigned votesForCutInLibrary = 32;
+constexpr unsigned votesForCutInLibrary = 256;
 /// Short of recursion, a line with fewer stacks than this is never cut: its callers stay apart.
 constexpr unsigned manyStacks = 48;
 /// What a cut leaves, in frames. One of optimised code holds several, and counts as two where the

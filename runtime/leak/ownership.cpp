@@ -197,7 +197,9 @@ bool Ownership::reportLeaks(bool passesLoneBlocks) {
       groupOwnedBy(index);
     }
   }
-  groupCycles();
+  // One dropped pointer is enough to lose a cycle.
+  if (!passesLoneBlocks)
+    groupCycles();
 
   for (const Node &node : nodes)
     node.slot->store(node.status == Status::Grouped ? node.record.revived(leakedEpoch)

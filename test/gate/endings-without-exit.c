@@ -29,6 +29,12 @@ static __attribute__((noinline)) void lose(int count) {
   sink = NULL;
 }
 
+static __attribute__((noinline)) void makeRing(void) {
+  void *volatile *first = malloc(sizeof *first), *volatile *second = malloc(sizeof *second);
+  *first = (void *)second;
+  *second = (void *)first;
+}
+
 static __attribute__((noinline)) void wipeDeadFrames(void) {
   char frames[8192];
   explicit_bzero(frames, sizeof frames);
@@ -55,6 +61,7 @@ int main(int count, char **arguments) {
     char *setting = malloc(32);
     snprintf(setting, 32, "%d", count);
     setenv("DROPPED", setting, 1);
+    makeRing();
   }
   if (strcmp(ending, "thread-exec") == 0)
     pthread_create(&thread, NULL, hold, malloc(10));
