@@ -27,6 +27,17 @@ const char *textLanguage(const Argument &source) {
 
 bool writesDepfile(const CompilerCommand &command) { return command.last({"-MD", "-MMD"}); }
 
+/// Without -o, Clang before 22 writes a compiled module beside its input, which a text has moved.
+Words moduleOutputOptions(const Compiler &compiler, const CompilerCommand &command) {
+  constexpr unsigned firstToUseWorkingFolder = 22;
+  if (compiler.version >= firstToUseWorkingFolder || !command.last({"-fmodule-output"}) ||
+      command.last({"-fmodule-output=", "-o"}))
+    return {};
+  llvm::SmallString<128> path(command.subject());
+  llvm::sys::path::replace_extension(path, "pcm");
+  return {"-fmodule-output=" + path.str().str()};
+}
+
 } // namespace
 
 Steps::Steps(const Compiler &compiler, CompilerCommand command, Mode mode)
@@ -229,8 +240,10 @@ Words Steps::build(llvm::ArrayRef<std::string> texts, Instrumentation instrument
     // A recorded command line would hold the text's temporary path.
     append(words, {"-Qunused-arguments", "-fno-record-command-line", "-gno-record-command-line"});
     // The text is gone by the time that the module is imported.
-    if (base.has(Role::ModuleSource))
+    if (base.has(Role::ModuleSource)) {
       append(words, {"-Xclang", "-fmodules-embed-all-files"});
+      append(words, moduleOutputOptions(tool, base));
+    }
     // Older versions expand their predefined macros again in preprocessed text.
     if (!keepsPreprocessor)
       words.emplace_back("-undef");
