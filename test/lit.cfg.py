@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 
 import lit.formats
 
@@ -25,3 +26,7 @@ config.substitutions += [
 
 if shutil.which("clang++-14"):
     config.available_features.add("clang-14")
+
+clang_version = subprocess.check_output([os.path.join(config.llvm_tools, "clang"), "-dumpversion"])
+for major in range(19, int(clang_version.split(b".")[0]) + 1):
+    config.available_features.add(f"clang-since-{major}")
