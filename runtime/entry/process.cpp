@@ -215,7 +215,7 @@ bool isCheckedProcess() {
   return false;
 }
 
-std::optional<int> finishProcess(const LiveStack &own) {
+std::optional<int> finishProcess(const LiveStack &own, bool passesLoneBlocks) {
   if (!isCheckedProcess())
     return {};
   // A request to end that comes now would cut the checks short.
@@ -236,7 +236,9 @@ std::optional<int> finishProcess(const LiveStack &own) {
     // Never destroyed: a thread that went on could change the heap, or wake from its sleep.
     alignas(StoppedThreads) static char storage[sizeof(StoppedThreads)];
     const StoppedThreads &stopped = *new (storage) StoppedThreads;
-    outcome = scan(own, stopped, {.listsReachable = options.reachable != 0}, reasonNotTo);
+    outcome = scan(own, stopped,
+                   {.listsReachable = options.reachable != 0, .passesLoneBlocks = passesLoneBlocks},
+                   reasonNotTo);
     threads = stopped.complete() ? OtherThreads::Stopped : OtherThreads::Running;
     updateReleaseSites();
   }

@@ -15,7 +15,7 @@ bool isCheckedProcess();
 
 /// Runs the final checks, leaving other threads stopped. Returns the status to end with, if the
 /// findings call for one of their own. Later calls do nothing.
-std::optional<int> finishProcess(const LiveStack &own);
+std::optional<int> finishProcess(const LiveStack &own, bool passesLoneBlocks = false);
 
 /// Notes that a fatal signal is ending the process, and reports what may have led to it.
 void noteCrash(const siginfo_t &info, const ucontext_t &context);

@@ -63,10 +63,13 @@ int install(int signal, const SignalAction &program) {
 
 void endBySignal(const siginfo_t &info, const ucontext_t &context) {
   unblockFaults();
+  // A service expects these. Any other signal cuts short a program that may never mean to end.
+  const SignalSet requestsToEnd = setOf(SIGTERM) | setOf(SIGINT) | setOf(SIGHUP);
   if (crashes & setOf(info.si_signo))
     noteCrash(info, context);
   else
-    finishProcess(LiveStack::ofInterrupted(context));
+    finishProcess(LiveStack::ofInterrupted(context),
+                  /*passesLoneBlocks=*/!(requestsToEnd & setOf(info.si_signo)));
   const SignalAction defaultAction{};
   next::sigaction(info.si_signo, &defaultAction, nullptr);
 }

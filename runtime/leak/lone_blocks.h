@@ -1,5 +1,6 @@
-// A program has no reason to release anything before exec, and the optimiser drops a local that is
-// not used again. So at an exec, a lost block that is the only one from its stack is no leak.
+// A program has no reason to release anything before exec, nor if it runs until its pipe breaks,
+// and the optimiser drops a local that is not used again. So at such an end, a lost block that is
+// the only one from its stack is no leak.
 #pragma once
 
 #include "runtime/heap/record.h"

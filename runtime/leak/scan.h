@@ -11,7 +11,7 @@ struct ScanRequest {
   /// The first epoch whose blocks can be leaks.
   uint32_t since = 0;
   bool listsReachable = false;
-  /// For an exec; lone_blocks.h says why.
+  /// For an exec, or a signal such as SIGPIPE; lone_blocks.h says why.
   bool passesLoneBlocks = false;
 };
 

@@ -1,5 +1,5 @@
 // A leak is found in a process that ends by exec, or by a signal that is no crash. What a program
-// builds for an exec is no leak, even if the optimiser has dropped its pointer.
+// builds for an exec is no leak, nor is what it keeps until such a signal, even if the optimiser has dropped its pointer.
 // RUN: for cc in "gcc -O0" "gcc -O2" "clang -O2"; do \
 // RUN:   heapwarden $cc -w -g -pthread %s -o %t && \
 // RUN:   for ending in exec thread-exec fork-exec SIGPIPE SIGALRM SIGUSR1 SIGQUIT; do \
@@ -57,7 +57,7 @@ int main(int count, char **arguments) {
   pthread_t thread;
   if (strcmp(ending, "fork-exec") == 0 && fork())
     return wait(NULL) < 0;
-  if (strstr(ending, "exec")) {
+  if (strcmp(ending, "return") != 0) {
     char *setting = malloc(32);
     snprintf(setting, 32, "%d", count);
     setenv("DROPPED", setting, 1);
