@@ -5,11 +5,13 @@
 
 static void runInPool(bool leaks) {
   static std::atomic<std::packaged_task<void()> *> next;
-  [[maybe_unused]] static const bool isStarted = (std::thread([] {
-    for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1)))
-      if (auto *task = next.exchange(nullptr))
-        std::packaged_task<void()>(std::move(*task))();
-  }).detach(), true);
+  [[maybe_unused]] static const bool isStarted =
+      (std::thread([] {
+         for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1)))
+           if (auto *task = next.exchange(nullptr))
+             std::packaged_task<void()>(std::move(*task))();
+       }).detach(),
+       true);
   std::packaged_task<void()> task([leaks] {
     char *volatile reply = new char[100];
     if (!leaks)
