@@ -1,6 +1,6 @@
-// One missing release is one finding, whichever lines made its blocks. Two are two.
+// One missing release is one finding, whichever lines made its blocks, and at any addresses.
 // RUN: %fresh && heapwarden g++ -w %s -o gcc && heapwarden --light clang++ -w -g %s -o clang
-// RUN: for program in gcc clang; do %status 23 heapwarden run --json r.json -- ./$program 2>&1 | \
+// RUN: for program in $(yes gcc clang | head -20); do %status 23 heapwarden run --json r.json -- ./$program 2>&1 | \
 // RUN:   FileCheck %s --implicit-check-not=error: || exit 1; done
 // RUN: %status 23 heapwarden report r.json 2>&1 | FileCheck %s --implicit-check-not=error:
 #include <cstdlib>

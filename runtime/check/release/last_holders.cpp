@@ -8,12 +8,14 @@
 
 #include <atomic>
 #include <cstring>
+#include <utility>
 
 namespace heapwarden {
 namespace {
 
 constexpr size_t mostBytesSearched = 512;
 constexpr unsigned noteBits = 10;
+constexpr size_t mostNotes = size_t{1} << noteBits;
 
 struct Note {
   /// The held block's address, inverted so that the leak scan does not take it for a reference.
@@ -25,12 +27,28 @@ struct Note {
   uint16_t holderBytes = 0;
   /// Several blocks of one kind pointed to it, as parts do to their owner.
   bool isShared = false;
+  /// The number of the note before it with the same hash.
+  size_t previous = 0;
 };
 
-/// A later note takes the place of an earlier one. They belong to whoever sets `isBusy`, and nobody
-/// waits for that.
-constinit Note notes[size_t{1} << noteBits] = {};
+/// A ring of the latest notes, numbered from 1, so that which are kept does not depend on
+/// addresses. They belong to whoever sets `isBusy`, and nobody waits for that.
+constinit Note notes[mostNotes] = {};
+constinit size_t latestWithHash[mostNotes] = {};
+constinit size_t noteCount = 0;
 constinit std::atomic_flag isBusy;
+
+Note &noteFor(Address held) {
+  size_t &latest = latestWithHash[hashSlot(held, noteBits)];
+  for (size_t number = latest; number && noteCount - number < mostNotes;) {
+    Note &note = notes[number % mostNotes];
+    if (note.inverted == ~held)
+      return note;
+    number = note.previous;
+  }
+  ++noteCount;
+  return notes[noteCount % mostNotes] = {.previous = std::exchange(latest, noteCount)};
+}
 
 [[gnu::noinline]] void searchHolder(const Block &holder, const Event &release) {
   const uint32_t holderOrigin = holder.record[Record::origin];
@@ -42,10 +60,10 @@ constinit std::atomic_flag isBusy;
     if (!held || held.user != word || held.state() != State::Live)
       continue;
     const uint32_t origin = held.record[Record::origin];
-    Note &note = notes[hashSlot(word, noteBits)];
+    Note &note = noteFor(word);
     const bool isShared = note.inverted == ~word && note.origin == origin &&
                           (note.isShared || (offset == note.offset && size == note.holderBytes));
-    note = {~word, origin, holderOrigin, release.id, offset, size, isShared};
+    note = {~word, origin, holderOrigin, release.id, offset, size, isShared, note.previous};
   }
 }
 
@@ -81,7 +99,7 @@ void logLastHolders() {
     if (eventWithId(note.origin).call->id < eventWithId(note.holderOrigin).call->id)
       record.addRaw(Field::Older, "true");
     record.commit();
-    note = {};
+    note.inverted = 0;
   }
   isBusy.clear(std::memory_order_release);
 }
