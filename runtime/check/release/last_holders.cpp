@@ -38,16 +38,21 @@ constinit size_t latestWithHash[mostNotes] = {};
 constinit size_t noteCount = 0;
 constinit std::atomic_flag isBusy;
 
-Note &noteFor(Address held) {
-  size_t &latest = latestWithHash[hashSlot(held, noteBits)];
-  for (size_t number = latest; number && noteCount - number < mostNotes;) {
+/// Takes the note about a block out of the ring. Without one, the result is empty.
+Note takeNote(Address held, uint32_t origin) {
+  for (size_t number = latestWithHash[hashSlot(held, noteBits)];
+       number && noteCount - number < mostNotes;) {
     Note &note = notes[number % mostNotes];
-    if (note.inverted == ~held)
-      return note;
+    if (note.inverted == ~held && note.origin == origin)
+      return std::exchange(note, {.previous = note.previous});
     number = note.previous;
   }
-  ++noteCount;
-  return notes[noteCount % mostNotes] = {.previous = std::exchange(latest, noteCount)};
+  return {};
+}
+
+void addNote(Note note) {
+  note.previous = std::exchange(latestWithHash[hashSlot(~note.inverted, noteBits)], ++noteCount);
+  notes[noteCount % mostNotes] = note;
 }
 
 [[gnu::noinline]] void searchHolder(const Block &holder, const Event &release) {
@@ -60,10 +65,9 @@ Note &noteFor(Address held) {
     if (!held || held.user != word || held.state() != State::Live)
       continue;
     const uint32_t origin = held.record[Record::origin];
-    Note &note = noteFor(word);
-    const bool isShared = note.inverted == ~word && note.origin == origin &&
-                          (note.isShared || (offset == note.offset && size == note.holderBytes));
-    note = {~word, origin, holderOrigin, release.id, offset, size, isShared, note.previous};
+    const Note last = takeNote(word, origin);
+    const bool isShared = last.isShared || (offset == last.offset && size == last.holderBytes);
+    addNote({~word, origin, holderOrigin, release.id, offset, size, isShared});
   }
 }
 
