@@ -29,8 +29,10 @@ bool isStackOverflow(const siginfo_t &info, const ucontext_t &context) {
 
 void recordCrash(const siginfo_t &info, const ucontext_t &context, bool usesFreshPattern) {
   Frame frame = Unwinder(context).frame();
-  // A call through a bad pointer faults where there is no code, so its caller is shown.
-  if (hasAddress(info) && addressOf(info.si_addr) == programCounterOf(context))
+  // A call through a bad pointer faults where there is no code, so its caller is shown. The signal
+  // has no address if the program's handler has raised it again, as test frameworks do.
+  if (const Address pc = programCounterOf(context);
+      hasAddress(info) ? addressOf(info.si_addr) == pc : !canPeek(pc))
     frame = callerAtEntry(frame);
   Event &event = eventAt(*resolveStack(frame, nullptr).stack, {});
   const Locked locked(Lock::Findings);
