@@ -231,6 +231,13 @@ bool isSpecialMember(StringRef function) {
          (!name.empty() && stem(scopeOf(function)) == name);
 }
 
+std::vector<StringRef> wordsIn(StringRef line) {
+  std::vector<StringRef> words;
+  while (!(line = line.drop_until(isNameCharacter)).empty())
+    line = line.drop_front(words.emplace_back(line.take_while(isNameCharacter)).size());
+  return words;
+}
+
 std::optional<size_t> findOnce(StringRef line, StringRef word) {
   const auto isNamePart = [&](size_t at) { return at < line.size() && isNameCharacter(line[at]); };
   std::optional<size_t> found;

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace heapwarden::report {
 
@@ -41,6 +42,8 @@ std::string withoutTemplateArguments(llvm::StringRef name);
 /// Whether a qualified function is a constructor or a destructor.
 bool isSpecialMember(llvm::StringRef function);
 
+/// The names, keywords and numbers in a line.
+std::vector<llvm::StringRef> wordsIn(llvm::StringRef line);
 /// Where `word` stands alone in `line`, if it does so exactly once.
 std::optional<size_t> findOnce(llvm::StringRef line, llvm::StringRef word);
 

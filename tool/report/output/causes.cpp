@@ -17,19 +17,32 @@ uint64_t placeKey(const Event &event) {
 
 /// One expression may make several types, through a factory or in a template. One line may also
 /// have several expressions, which only their types tell apart.
-uint64_t expressionKey(const Event &made) {
+Keys expressionKeys(const Event &made) {
+  Keys keys = {llvm::hash_combine(placeKey(made), made.type)};
   const Frame *place = made.place();
-  if (place && (made.direct || place != made.site()) &&
-      findOnce(made.source, made.calleeOf(*place)))
-    return llvm::hash_combine(locationKey(*place), made.calleeOf(*place));
-  return llvm::hash_combine(placeKey(made), made.type);
+  const bool isWrapped = place != made.site();
+  if (!place || !(made.direct || isWrapped || made.type.empty()))
+    return keys;
+  const auto callKey = [&](llvm::StringRef name) {
+    return llvm::hash_combine(locationKey(*place), name);
+  };
+  const llvm::StringRef callee = made.calleeOf(*place);
+  if (findOnce(made.source, callee))
+    return {callKey(callee)};
+  // After a tail call, or through a pointer, the stack does not name what the line calls.
+  if (const std::vector<llvm::StringRef> words = wordsIn(made.source);
+      (isWrapped || !made.direct) && !llvm::is_contained(words, callee))
+    llvm::append_range(keys, llvm::map_range(words, callKey));
+  return keys;
 }
 
 Keys leakKeys(const Finding &leak, uint64_t kind) {
   const Event &made = leak.event(Allocated);
   kind = llvm::hash_combine(kind, leak.indirect, leak.owners.empty(), leak.cycle.has_value(),
                             leak.shown);
-  Keys keys = {llvm::hash_combine(kind, expressionKey(made))};
+  Keys keys = expressionKeys(made);
+  for (uint64_t &key : keys)
+    key = llvm::hash_combine(kind, key);
   if (const Event &release = leak.event(HolderReleased); release.place())
     keys.push_back(llvm::hash_combine(kind, slotKey(release, leak.facts.holderOffset)));
   else if (leak.kind == Kind::Leak && leak.owners.empty() && !made.member.empty() && made.place())

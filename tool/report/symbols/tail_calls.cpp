@@ -78,7 +78,7 @@ public:
       return {};
     const Unit *unit = &caller;
     if (!unit->jumpsByFunction.contains(function))
-      if (const uint64_t address = globalAddress(function))
+      if (const uint64_t address = addressOf(function))
         unit = &unitAt(address);
     const auto found = unit->jumpsByFunction.find(function);
     return found == unit->jumpsByFunction.end() ? llvm::ArrayRef<Jump>()
@@ -86,22 +86,27 @@ public:
   }
 
 private:
-  uint64_t globalAddress(StringRef function) {
-    if (!globals) {
-      globals.emplace();
-      for (const llvm::object::SymbolRef &symbol : module.symbols())
-        if (llvm::expectedToOptional(symbol.getFlags()).value_or(0) &
-            llvm::object::SymbolRef::SF_Global)
-          globals->try_emplace(llvm::expectedToOptional(symbol.getName()).value_or(""),
-                               llvm::expectedToOptional(symbol.getAddress()).value_or(0));
+  /// The linker makes a hidden function local, so a local counts where no other has its name.
+  uint64_t addressOf(StringRef function) {
+    if (!addresses) {
+      addresses.emplace();
+      // An ELF table lists its locals first.
+      for (const llvm::object::SymbolRef &symbol : module.symbols()) {
+        const bool isGlobal = llvm::expectedToOptional(symbol.getFlags()).value_or(0) &
+                              llvm::object::SymbolRef::SF_Global;
+        const auto [entry, isNew] =
+            addresses->try_emplace(llvm::expectedToOptional(symbol.getName()).value_or(""));
+        entry->second =
+            isNew || isGlobal ? llvm::expectedToOptional(symbol.getAddress()).value_or(0) : 0;
+      }
     }
-    return globals->lookup(function);
+    return addresses->lookup(function);
   }
 
   const llvm::object::ObjectFile &module;
   std::unique_ptr<llvm::DWARFContext> context;
   std::map<const llvm::DWARFCompileUnit *, Unit> units;
-  std::optional<llvm::DenseMap<StringRef, uint64_t>> globals;
+  std::optional<llvm::DenseMap<StringRef, uint64_t>> addresses;
 };
 
 TailCalls::TailCalls(const llvm::object::ObjectFile &module)
