@@ -18,6 +18,21 @@ TEST(Members, OfTheOwnClass) {
             "T::data");
 }
 
+TEST(Members, BehindACastByAnAlias) {
+  EXPECT_EQ(memberIn("using pointer = char *; void T::f() { data = pointer(new int); }", "T::f()"),
+            "T::data");
+  EXPECT_EQ(memberIn("typedef char *pointer; void T::f() { int *p = new int;\ndata = pointer(p); }",
+                     "T::f()"),
+            "T::data");
+  EXPECT_EQ(memberIn("using std::size_t; void T::f() { data = measure(new int); }", "T::f()"), "");
+}
+
+TEST(Members, InAChainOfAssignments) {
+  EXPECT_EQ(memberIn("void T::f() { begin = end = new char; }", "T::f()"), "T::begin");
+  EXPECT_EQ(memberIn("void T::f() { char *p = data = new char; }", "T::f()"), "T::data");
+  EXPECT_EQ(memberIn("void f(List *l) { l->head = l->tail = new Node; }", "f"), "->head");
+}
+
 TEST(Members, OfAnotherObject) {
   EXPECT_EQ(memberIn("void f(Leaf *leaf) { leaf->key = new char; }", "f"), "->key");
   EXPECT_EQ(memberIn("void f(struct user *const u) { u->name = strdup(s); }", "f", "a.c"),

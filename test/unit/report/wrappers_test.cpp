@@ -48,6 +48,7 @@ TEST(Wrappers, NeitherKeepNorLoseIt) {
            {"malloc", "T *f(void) { T *t = malloc(1);\nlist = t; return t; }"},
            {"malloc", "T *f(void) { T *t = malloc(1);\nif (parse(t) < 0) return 0; return t; }"},
            {"malloc", "T *f(void) { T *t; for (;;) { t = malloc(1);\n} return t; }"},
+           {"malloc", "T *f(void) { T *t; list = t = malloc(1); return t; }"},
            {"malloc", "T *f(void) { return adopt(malloc(1)); }"},
            {"malloc", "T *f(void) { T *t = malloc(1);\nif (parse(t) < 0) goto fail; return t;"
                       "fail: return 0; }"},

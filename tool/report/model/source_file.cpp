@@ -82,6 +82,21 @@ llvm::ArrayRef<SourceToken> SourceFile::tokensOn(unsigned line) const {
   return tokens().slice(found.begin() - allTokens.begin(), found.size());
 }
 
+bool SourceFile::declaresAlias(StringRef name) const {
+  if (!aliases) {
+    aliases.emplace();
+    StringRef keyword, previous;
+    for (const SourceToken &token : code()) {
+      if ((keyword == "typedef" && token.text == ";") || (keyword == "using" && token.text == "="))
+        aliases->insert(previous);
+      if (token.text == "typedef" || token.text == "using" || endsStatement(token))
+        keyword = token.text;
+      previous = token.text;
+    }
+  }
+  return aliases->contains(name);
+}
+
 uint32_t SourceFile::statementDigest(unsigned line) const {
   const llvm::ArrayRef<SourceToken> own = tokensOn(line).take_front(maxStatementTokens);
   if (llvm::all_of(own, endsStatement))

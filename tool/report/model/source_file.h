@@ -5,6 +5,8 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Chrono.h"
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +43,8 @@ public:
   /// Without directives either.
   llvm::ArrayRef<SourceToken> code() const;
   llvm::ArrayRef<SourceToken> tokensOn(unsigned line) const;
+  /// Whether the file has a `typedef` or a `using` that makes this name a type.
+  bool declaresAlias(llvm::StringRef name) const;
   /// A digest of the statements that touch a line, whatever their layout. Compilers differ on
   /// which line of a statement a call has. 0 for a line with nothing but braces.
   uint32_t statementDigest(unsigned line) const;
@@ -52,6 +56,7 @@ private:
   std::vector<SourceToken> allTokens;
   /// Filled when first needed.
   mutable std::vector<SourceToken> codeTokens;
+  mutable std::optional<std::set<llvm::StringRef>> aliases;
 };
 
 } // namespace heapwarden::report

@@ -11,7 +11,7 @@ constexpr size_t maxOwnTokens = 250;
 
 } // namespace
 
-Code::Code(const SourceFile &file, unsigned line) {
+Code::Code(const SourceFile &file, unsigned line) : file(file) {
   const llvm::ArrayRef<SourceToken> all = file.code();
   const auto own = std::ranges::equal_range(all, line, {}, &SourceToken::line);
   const size_t first = own.begin() - all.begin(), before = std::min(first, maxTokensAround);
@@ -96,8 +96,8 @@ int Code::skipConversions(int at) const {
     const int after = skipName(at, name), close = partner(at, 1);
     if (is(at, {"("}) && !is(at + 1, {"*"}))
       at = is(close - 1, {"*"}) || isName(close + 1) ? close + 1 : at + 1;
-    else if ((name.ends_with("_cast") || name.ends_with("_ptr") || name == "move") &&
-             is(after, {"(", "{"}))
+    else if (is(after, {"(", "{"}) && (name.ends_with("_cast") || name.ends_with("_ptr") ||
+                                       name == "move" || file.declaresAlias(name)))
       at = after + 1;
     else
       return at;

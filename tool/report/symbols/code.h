@@ -55,6 +55,7 @@ private:
   int enclosingBrace(int at) const;
   int skipName(int at, llvm::StringRef &name) const;
 
+  const SourceFile &file;
   llvm::ArrayRef<SourceToken> tokens;
   int firstOwn = 0, endOfOwn = 0;
 };

@@ -22,6 +22,15 @@ bool assignsLocal(const Code &code, const Function &function, int at) {
   return !code.is(at - 2, {"->", "."}) && code.isLocal(function, at - 1);
 }
 
+/// In `begin = end = value`, the first `=` whose target is no local; otherwise the one at `at`.
+int firstStoreInChain(const Code &code, const Function &function, int at) {
+  int first = at;
+  for (--at; code.isName(at) || code.is(at, {"=", "->", "."}); --at)
+    if (code.is(at, {"="}) && !assignsLocal(code, function, at))
+      first = at;
+  return first;
+}
+
 /// The one `=` that later copies the local at `use` to anything but another local.
 std::optional<int> onlyStoreOf(const Code &code, const Function &function, int use) {
   llvm::SmallVector<int, 1> stores;
@@ -62,6 +71,7 @@ StringRef memberAssignedAt(const SourceFile &file, const Frame &frame, StringRef
   const std::optional<Function> function = code.functionAround(*store);
   if (!function || !code.is(*store, {"="}))
     return "";
+  store = firstStoreInChain(code, *function, *store);
   if (assignsLocal(code, *function, *store))
     store = onlyStoreOf(code, *function, *store - 1);
   if (!store || !code.isName(*store - 1))
@@ -75,7 +85,7 @@ StringRef memberAssignedAt(const SourceFile &file, const Frame &frame, StringRef
     const StringRef type = frame.file.ends_with(".c") ? structureAt(code, *function, name - 2) : "";
     return type.empty() ? intern("->" + code[name].str()) : memberOf(type, code[name]);
   }
-  const bool isOwn = code.is(name - 1, {";", "{", "}", ")", "else"}) &&
+  const bool isOwn = code.is(name - 1, {";", "{", "}", ")", "else", "="}) &&
                      !code.findLocal(*function, name) && !code.findParameter(*function, code[name]);
   return isOwn ? memberOf(ownClass, code[name]) : "";
 }

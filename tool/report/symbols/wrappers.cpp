@@ -113,7 +113,7 @@ private:
 Handover handoverOfLocal(const Code &code, int use, int start) {
   const std::optional<Function> function = code.functionAround(use);
   const bool isStoredElsewhere =
-      code.is(use - 1, {".", "->"}) ||
+      code.is(use - 1, {".", "->", "="}) ||
       (code.is(use - 1, {"*"}) && code.is(use - 2, {";", "{", "}", ")", "("}));
   if (!function || !code.isName(use) || isStoredElsewhere)
     return Handover::None;
@@ -200,7 +200,7 @@ void Wrappers::mark(Event &event, Role role) {
        ++at) {
     Frame &frame = stack[at];
     const StringRef callee = event.calleeOf(frame);
-    auto [entry, isNew] = judged.try_emplace({frame.file, frame.line, callee});
+    auto [entry, isNew] = judged.try_emplace({frame.file, frame.line, callee, role == Allocated});
     if (const SourceFile *file = isNew ? SourceFile::open(frame.file) : nullptr)
       entry->second = role == Allocated ? handoverAt(*file, frame.line, callee, handover)
                       : passesBlock(*file, frame.line) ? Handover::Parameter

@@ -26,7 +26,8 @@ public:
   void mark(Event &event, Role role);
 
 private:
-  llvm::DenseMap<std::tuple<llvm::StringRef, unsigned, llvm::StringRef>, Handover> judged;
+  /// By file, line, callee, and whether for an allocation: a call of `realloc` plays both roles.
+  llvm::DenseMap<std::tuple<llvm::StringRef, unsigned, llvm::StringRef, unsigned>, Handover> judged;
 };
 
 } // namespace heapwarden::report
