@@ -160,8 +160,14 @@ std::vector<Frame> Modules::lookUp(StringRef module, uint64_t address) {
   std::vector<Frame> frames;
   for (unsigned index = 0; found && index < found->getNumberOfFrames(); ++index) {
     const llvm::DILineInfo &info = found->getFrame(index);
+    const StringRef function = intern(demangled(known(info.FunctionName)));
+    // Where GCC has split a function and joined it again, the heading seems to call the rest.
+    if (index > 0 && info.Line == info.StartLine && frames.back().line > info.Line &&
+        found->getFrame(index - 1).StartLine == info.StartLine &&
+        stem(frames.back().function) == stem(function))
+      continue;
     Frame &frame = frames.emplace_back();
-    frame.function = intern(demangled(known(info.FunctionName)));
+    frame.function = function;
     frame.line = info.Line;
     // Without line tables, the symbol table may still give a bare file name.
     if (info.Line != 0 || StringRef(info.FileName).contains('/'))

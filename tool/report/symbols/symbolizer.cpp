@@ -22,6 +22,12 @@ bool isOurs(const Frame &frame) {
   return name.starts_with("__heapwarden") || name.starts_with("heapwarden::");
 }
 
+/// GCC may split a function, and gives the call of its rest a line that means nothing.
+bool callsOwnPart(const Frame &frame, const Frame &callee) {
+  return callee.function.contains(".part.") && !frame.function.contains(".part.") &&
+         stem(frame.function) == stem(callee.function);
+}
+
 } // namespace
 
 Symbolizer::Symbolizer(SystemDetail detail) : modules(std::make_unique<Modules>(detail)) {}
@@ -60,7 +66,7 @@ Event Symbolizer::symbolize(uint64_t id, const Records &records) {
     const auto addFramesAt = [&](uint64_t at) {
       const std::vector<Frame> &found = modules->framesAt(module, at);
       for (const Frame &frame : found)
-        if (!isOurs(frame))
+        if (!isOurs(frame) && (event.stack.empty() || !callsOwnPart(frame, event.stack.back())))
           event.stack.emplace_back(frame).isUnloaded = module.isUnloaded;
       arrivedIn = stem(found.back().function);
     };
