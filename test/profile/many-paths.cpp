@@ -23,7 +23,19 @@ void handle() {
   remember();
 }
 
+// So is a table that is large only when its paths are added up.
+// CHECK: large, but not growing:
+// CHECK-NEXT: 2.0 MiB {{.*}}many-paths.cpp:[[@LINE+4]]: 'new char[]'
+// CHECK: the peak was
+// CHECK-NEXT: 2.0 MiB {{.*}}many-paths.cpp:[[@LINE+2]]: 'new char[]', 4 blocks
+char *tables[4];
+void load(int index) { tables[index] = new char[1 << 19]; }
+
 int main() {
+  load(0);
+  load(1);
+  load(2);
+  load(3);
   for (int round = 0; round < 40; ++round) {
     handle();
     handle();

@@ -109,14 +109,21 @@ uint64_t riseOf(ArrayRef<uint64_t> bytes, const Trend &trend) {
 
 } // namespace
 
-std::vector<ProfileSite> Profile::growingLines() const {
-  std::vector<ProfileSite> lines;
-  for (auto &[key, sum] : addUpByLine(ArrayRef(sites).take_while(
-           [](const ProfileSite &site) { return site.trend.growth != 0; }))) {
-    sum.trend.growth = riseOf(sum.bytes, sum.trend);
-    lines.push_back(std::move(sum));
-  }
+Profile Profile::byLine() const {
+  Profile lines = {command, pid, samples, {}};
+  for (ArrayRef part : {growing(), ArrayRef(sites).drop_front(growing().size())})
+    for (auto &[key, sum] : addUpByLine(part)) {
+      if (sum.trend.growth)
+        sum.trend.growth = std::max(sum.trend.growth, riseOf(sum.bytes, sum.trend));
+      lines.sites.push_back(std::move(sum));
+    }
+  std::ranges::stable_sort(llvm::drop_begin(lines.sites, lines.growing().size()), std::greater(),
+                           &ProfileSite::mostBytes);
   return lines;
+}
+
+ArrayRef<ProfileSite> Profile::growing() const {
+  return ArrayRef(sites).take_while([](const ProfileSite &site) { return site.trend.growth != 0; });
 }
 
 size_t Profile::peak() const {

@@ -52,8 +52,9 @@ struct Profile {
   /// Those that keep growing, from the steepest line first, and then the largest.
   std::vector<ProfileSite> sites;
 
-  /// The growing sites in order, with those of one line and type added up.
-  std::vector<ProfileSite> growingLines() const;
+  /// The same, with the sites of one line and type added up: the growing ones, and the others.
+  Profile byLine() const;
+  llvm::ArrayRef<ProfileSite> growing() const;
   size_t peak() const;
   /// The last sample before the process began to end.
   size_t lastRunning() const;

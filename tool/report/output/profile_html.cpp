@@ -45,11 +45,10 @@ private:
   uint64_t top;
 };
 
-void writeTimeline(const Profile &profile, ArrayRef<ProfileSite> growing, StringRef root,
-                   llvm::raw_ostream &out) {
+void writeTimeline(const Profile &profile, StringRef root, llvm::raw_ostream &out) {
   // What grows lies at the bottom, where its slope is its own.
   auto bands = llvm::to_vector_of<const ProfileSite *>(
-      llvm::make_pointer_range(growing.take_front(maxGrowingBands)));
+      llvm::make_pointer_range(profile.growing().take_front(maxGrowingBands)));
   for (const ProfileSite &site : profile.sites)
     if (bands.size() < maxBands && !site.trend.growth)
       bands.push_back(&site);
@@ -113,9 +112,10 @@ void writeFlame(const CallTree &tree, uint64_t parentBytes, const Profile &profi
 
 void writeProfileHtml(const Profile &profile, StringRef root, llvm::raw_ostream &out,
                       llvm::function_ref<void(const Event &, StringRef)> writeEvent) {
-  out << "<section class=profile><h2>Profile of " << markup(titleOf(profile)) << "</h2>\n";
-  const std::vector<ProfileSite> growing = profile.growingLines();
-  for (const ProfileSite &site : ArrayRef(growing).take_front(maxGrowing)) {
+  out << "<section class=profile><h2>Profile of " << markup(titleOf(profile))
+      << lackOfGrowth(profile) << "</h2>\n";
+  const Profile lines = profile.byLine();
+  for (const ProfileSite &site : lines.growing().take_front(maxGrowing)) {
     out << "<div class=grows><svg " << Plot::opening;
     Plot(profile.samples, site.mostBytes()).writeArea(site.bytes, "band1", "its live bytes", out);
     out << "</svg><h3>" << markup(growthOf(site, profile)) << "</h3><p>"
@@ -124,7 +124,7 @@ void writeProfileHtml(const Profile &profile, StringRef root, llvm::raw_ostream 
       writeEvent(site.allocated, "allocated here");
     out << "</div>\n";
   }
-  writeTimeline(profile, growing, root, out);
+  writeTimeline(lines, root, out);
   out << "<figure class=flame><figcaption>Who held the peak. Red keeps growing; click a bar to "
          "widen it</figcaption>";
   const CallTree tree = CallTree::of(profile, profile.peak(), CallTree::Root::Outermost);

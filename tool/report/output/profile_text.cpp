@@ -41,8 +41,8 @@ void ProfilePrinter::printRow(StringRef size, const ProfileSite &site, StringRef
 }
 
 void ProfilePrinter::printGrowing(const Profile &profile) {
-  const std::vector<ProfileSite> growing = profile.growingLines();
-  for (const ProfileSite &site : ArrayRef(growing).take_front(maxGrowing)) {
+  const ArrayRef<ProfileSite> growing = profile.growing();
+  for (const ProfileSite &site : growing.take_front(maxGrowing)) {
     printer.printEvent(site.allocated, growthOf(site, profile));
     if (!site.holders.empty())
       printer.printLine("    " + holdersOf(site, folder));
@@ -87,28 +87,26 @@ void ProfilePrinter::printChanges(std::vector<Change> changes) {
 }
 
 void ProfilePrinter::printProfiles(const Report &report) {
-  for (const std::shared_ptr<Profile> &profile : report.profiles) {
-    const bool isFirst = profile == report.profiles.front();
-    const bool grows = llvm::any_of(profile->sites, isGrowing);
-    if (!isFirst && !grows)
+  for (const std::shared_ptr<Profile> &byPath : report.profiles) {
+    const Profile profile = byPath->byLine();
+    const bool isFirst = byPath == report.profiles.front();
+    if (!isFirst && profile.growing().empty())
       break;
-    printer.printMessage("note", "profile of " + titleOf(*profile) +
-                                     (grows                    ? ""
-                                      : profile->showsTrends() ? "; nothing keeps growing"
-                                                               : "; too few to tell what grows"));
-    printGrowing(*profile);
+    printer.printMessage("note", "profile of " + titleOf(profile) + lackOfGrowth(profile));
+    printGrowing(profile);
     if (!isFirst)
       continue;
-    if (profile->showsTrends())
-      printSteady(*profile);
-    const Sample &peak = profile->samples[profile->peak()];
+    if (profile.showsTrends())
+      printSteady(profile);
+    const Sample &peak = profile.samples[profile.peak()];
     printer.printMessage("note", "the peak was " + sizeText(peak.bytes) + ", at " +
                                      durationText(peak.microseconds) + ":");
-    printLargest(*profile, profile->peak());
+    printLargest(profile, profile.peak());
   }
 }
 
-void ProfilePrinter::printSnapshot(const Profile &profile) {
+void ProfilePrinter::printSnapshot(const Profile &byPath) {
+  const Profile profile = byPath.byLine();
   const size_t last = profile.samples.size() - 1;
   const Sample &now = profile.samples[last];
   printer.printMessage("note", "snapshot of " + titleOf(profile) + "; " + sizeText(now.bytes) +

@@ -13,7 +13,7 @@ public:
   /// What keeps growing in each process; then what else is large, and the peak, in the first.
   void printProfiles(const Report &report);
   /// The last sample, and the change since the snapshot before it.
-  void printSnapshot(const Profile &profile);
+  void printSnapshot(const Profile &byPath);
   /// Two runs of one program, perhaps of different builds, at their peaks and at their ends.
   void printComparison(const Profile &before, const Profile &after);
 

@@ -54,6 +54,12 @@ std::string titleOf(const Profile &profile) {
          counted(profile.samples.size(), "sample");
 }
 
+const char *lackOfGrowth(const Profile &profile) {
+  return !profile.growing().empty() ? ""
+         : profile.showsTrends()    ? "; nothing keeps growing"
+                                    : "; too few to tell what grows";
+}
+
 std::string labelOf(const ProfileSite &site, StringRef folder) {
   const Frame *place = site.allocated.place();
   return (place ? locationOf(*place, folder) + ": " : "") + makerOfBlocks(site.allocated);

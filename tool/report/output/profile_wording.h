@@ -12,6 +12,8 @@ std::string durationText(uint64_t microseconds);
 
 /// "./server (pid 12): 3.2 s, 40 samples".
 std::string titleOf(const Profile &profile);
+/// What follows the title if nothing is seen to grow: "; nothing keeps growing".
+const char *lackOfGrowth(const Profile &profile);
 /// "src/cache.cpp:12: 'new Entry'".
 std::string labelOf(const ProfileSite &site, llvm::StringRef folder);
 /// "keeps growing: 2.0 MiB in ...", for a site that does.
