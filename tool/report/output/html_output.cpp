@@ -22,6 +22,7 @@ namespace {
 constexpr size_t pageSize = 200;
 constexpr size_t maxSites = 15;
 constexpr size_t maxPaths = 20;
+constexpr size_t maxOpenCommands = 2;
 
 StringRef statusName(const Finding &finding) {
   return statusNames[static_cast<size_t>(finding.status)];
@@ -189,14 +190,22 @@ private:
       element("pre class=drawing", llvm::join(finding.drawing, "\n"));
   }
 
+  void writeCommands(ArrayRef<StringRef> commands) {
+    const bool isFolded = commands.size() > maxOpenCommands;
+    if (isFolded)
+      out << "<details><summary>" << counted(commands.size(), "command") << "</summary>";
+    for (StringRef command : commands)
+      element("p class=command", command);
+    out << (isFolded ? "</details>" : "");
+  }
+
   void writeArticle(size_t index, const Group &group) {
     out << "<article id=f" << index << " data-kind=" << nameOf(group.total.kind)
         << " data-status=" << statusName(group.total) << (index < pageSize ? ">" : " hidden>");
     writeFinding(group, index == 0);
     for (StringRef test : group.total.tests)
       element("data class=test hidden", test);
-    for (StringRef command : group.total.commands)
-      element("p class=command", command);
+    writeCommands(group.total.commands);
     for (const Group &owned : group.owned) {
       out << "<section>";
       writeFinding(owned);

@@ -7,7 +7,7 @@ let limit = pageSize;
 
 function show() {
   const words = form.querySelector("[type=search]").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const ticked = new Set([...form.querySelectorAll(":checked")].map((box) => box.value));
+  const ticked = new Set([...form.querySelectorAll("input:checked")].map((box) => box.value));
   const test = form.querySelector("select")?.value;
   let matching = 0;
   for (const article of articles) {
