@@ -5,7 +5,8 @@ add_library(heapwarden-rewrite STATIC
   parse/slice.cpp parse/walk.cpp
   allocation/callees.cpp allocation/candidates.cpp allocation/conversions.cpp
   allocation/holder_frames.cpp allocation/hook_calls.cpp allocation/large_locals.cpp
-  allocation/parsed_sites.cpp allocation/token_sites.cpp allocation/types.cpp
+  allocation/parsed_sites.cpp allocation/test_frames.cpp allocation/token_sites.cpp
+  allocation/types.cpp
   bounds/element_use.cpp bounds/pointer_facts.cpp bounds/subscripts.cpp
   exemptions.cpp prelude.cpp rewriter.cpp user_part.cpp)
 target_link_libraries(heapwarden-rewrite PUBLIC heapwarden-llvm)

@@ -4,6 +4,7 @@
 #include "tool/rewrite/allocation/holder_frames.h"
 #include "tool/rewrite/allocation/large_locals.h"
 #include "tool/rewrite/allocation/parsed_sites.h"
+#include "tool/rewrite/allocation/test_frames.h"
 #include "tool/rewrite/allocation/token_sites.h"
 #include "tool/rewrite/bounds/subscripts.h"
 #include "tool/rewrite/parse/parse.h"
@@ -42,6 +43,7 @@ public:
   Result finish() {
     hookTokenSites(unit, candidates);
     exemptLargeLocals(unit);
+    keepTestFrames(unit);
     Result result;
     for (const ParseError &error : errors)
       noteError(error, result);

@@ -1,6 +1,7 @@
 #include "tool/report/symbols/test_cases.h"
 
 #include "tool/report/model/names.h"
+#include "tool/support/test_bodies.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
@@ -60,17 +61,14 @@ StringRef titleAt(const Frame &frame) {
 StringRef testAt(const Frame &frame) {
   StringRef name = qualifiedName(frame.function);
   // A lambda in a test's body is named after the body.
-  if (const size_t body = name.find("::TestBody"); body != StringRef::npos)
+  if (const size_t body = name.find("::" + googleTestBody.str()); body != StringRef::npos)
     if (StringRef joined = stem(name.take_front(body)); joined.consume_back("_Test"))
       return googleTestAt(frame, joined);
   // GoogleTest makes and destroys each test's fixture in a class of that test's own.
   if (StringRef joined = stem(scopeOf(frame.function));
       isSpecialMember(frame.function) && joined.consume_back("_Test"))
     return googleTestAt(frame, joined);
-  for (StringRef mark : {"CATCH2_INTERNAL_T", "C_A_T_C_H_T_E_", "DOCTEST_ANON_"})
-    if (name.contains(mark) && frame.origin == Origin::User)
-      return titleAt(frame);
-  return "";
+  return isNumberedTest(name) && frame.origin == Origin::User ? titleAt(frame) : "";
 }
 
 } // namespace

@@ -1,0 +1,24 @@
+#ifdef GOOGLETEST
+#include <gtest/gtest.h>
+struct Fixture : testing::Test {};
+#else
+#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#include <doctest/doctest.h>
+struct Fixture {};
+#endif
+
+char *volatile sink;
+volatile int size = 10;
+
+__attribute__((noinline)) void lose(int factor) {
+  sink = new char[size * factor];
+  sink = nullptr;
+}
+
+#ifdef GOOGLETEST
+TEST(Plain, First) { lose(2); }
+TEST_F(Fixture, Second) { lose(1); }
+#else
+TEST_CASE("Plain.First") { lose(2); }
+TEST_CASE_FIXTURE(Fixture, "Fixture.Second") { lose(1); }
+#endif
