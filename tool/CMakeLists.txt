@@ -5,6 +5,7 @@ target_include_directories(heapwarden-llvm INTERFACE ${PROJECT_SOURCE_DIR}
 target_compile_definitions(heapwarden-llvm INTERFACE HEAPWARDEN_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(support)
+add_subdirectory(assembly)
 add_subdirectory(rewrite)
 add_subdirectory(driver)
 add_subdirectory(report)
@@ -14,3 +15,4 @@ add_subdirectory(cli)
 
 add_executable(heapwarden main.cpp)
 target_link_libraries(heapwarden PRIVATE heapwarden-cli)
+add_dependencies(heapwarden heapwarden-shorten)

@@ -33,7 +33,7 @@ configure_file(${CMAKE_CURRENT_LIST_DIR}/heapwarden.1.in share/man/man1/heapward
 
 install(TARGETS heapwarden DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/share
-        DESTINATION .)
+        DESTINATION . USE_SOURCE_PERMISSIONS)
 install(FILES README.md DESTINATION share/doc/heapwarden OPTIONAL)
 install(DIRECTORY docs DESTINATION share/doc/heapwarden USE_SOURCE_PERMISSIONS)
 

@@ -29,6 +29,7 @@ REWRITE = TOOL_BASE + under("tool/rewrite", "text parse")
 MAY_INCLUDE = {
     **stacked([], SHARED + under("runtime", "platform heap stack event finding check leak profile calls entry")),
     "tool/support": SHARED,
+    "tool/assembly": TOOL_BASE,
     "tool/rewrite/text": TOOL_BASE,
     "tool/rewrite/parse": TOOL_BASE + ["tool/rewrite/text"],
     "tool/rewrite/allocation": REWRITE,

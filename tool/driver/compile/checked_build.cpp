@@ -96,14 +96,17 @@ private:
       wroteOutput = true;
       discardOutput();
     }
-    Outcome outcome = attempt(checked, originalFirst ? "-w" : "-Wno-error");
+    Words shortened = checked;
+    if (texts.instrumentation != Instrumentation::None && steps.makesCode())
+      append(shortened, shorteningOptions(steps.compiler(), command));
+    Outcome outcome = attempt(shortened, originalFirst ? "-w" : "-Wno-error");
     if (!originalFirst) {
       llvm::Expected<int> status = hearOriginal(scratch, outcome);
       if (!status || *status != 0)
         return status;
-      if (outcome.isRejection())
-        outcome = attempt(checked, "-w");
     }
+    if (outcome.isRejection())
+      outcome = attempt(checked, "-w");
     if (outcome.isRejection())
       if (llvm::Error error = buildWithFewerChecks(scratch, *files, outcome))
         return error;

@@ -79,6 +79,22 @@ Words instrumentationOptions(const Compiler &compiler, const CompilerCommand &co
   return words;
 }
 
+Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command) {
+  // The other launchers may compile on another machine, and would not with a specs file.
+  const bool mayCompileElsewhere =
+      llvm::any_of(llvm::drop_end(compiler.program), [](StringRef launcher) {
+        return llvm::sys::path::filename(launcher) != "ccache";
+      });
+  const bool changesCalls = llvm::any_of(command.arguments, [](const Argument &argument) {
+    const StringRef word = argument.words.front();
+    return word.starts_with("-fcall-saved-") || word.starts_with("-ffixed-") || word == "-mabi=ms";
+  });
+  if (compiler.isClang() || mayCompileElsewhere || changesCalls)
+    return {};
+  const std::string folder = installedPath("lib/heapwarden/gcc/");
+  return {"-B" + folder, "-specs=" + folder + "shorten.specs"};
+}
+
 bool hasPaddedSection(StringRef text) {
   if (text.contains("\n#pragma clang section "))
     return true;

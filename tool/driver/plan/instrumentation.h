@@ -15,6 +15,9 @@ Words sanitizerMacroOptions(const Compiler &compiler, const SanitizerRequest &re
 Words instrumentationOptions(const Compiler &compiler, const CompilerCommand &command,
                              const SanitizerRequest &request);
 
+/// Has GCC pass its assembly through tool/assembly. The program is right without these too.
+Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command);
+
 /// Whether a preprocessed text may put variables side by side in a section, to be read as an array,
 /// where Clang would pad them. It spares only sections whose names are identifiers.
 bool hasPaddedSection(llvm::StringRef text);

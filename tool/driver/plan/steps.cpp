@@ -221,14 +221,13 @@ Words Steps::build(llvm::ArrayRef<std::string> texts, Instrumentation instrument
   const bool keepsPreprocessor =
       texts.empty() || base.has(Role::OtherSource) || base.has(Role::Header);
   const bool instruments = instrumentation != Instrumentation::None;
-  const bool tunesCode = base.hasCode() || optimisesAtLink();
   Words words = tool.program;
-  if (tunesCode)
+  if (makesCode())
     append(words, codeOptionDefaults(tool, base));
   if (instruments && texts.empty() && base.hasCode() && !sanitizers.address)
     words.emplace_back(hideAddressMacro);
   addArguments(words, texts, keepsPreprocessor);
-  if (tunesCode)
+  if (makesCode())
     append(words, codeOptionOverrides(tool, base));
   if (instruments || texts.empty())
     append(words, sanitizerMacroOptions(tool, sanitizers, base.stage));
