@@ -17,7 +17,13 @@ void *allocateFor(Event &origin, size_t size, size_t alignment, size_t spare = 0
 /// own, reached by a jump, so that neither it nor the entry point runs out of registers.
 template <auto Otherwise>
 [[gnu::noinline]] void *openNextSlot(size_t size, Event &origin, ThreadState &thread) {
-  SlotCache &cache = thread.caches[sizeClassFor(size + origin.extraGap)];
+  size_t room = size;
+  // As a branch, this lets the processor find the slot while it still confirms the stack.
+  if (origin.extraGap) [[unlikely]] {
+    asm("");
+    room += origin.extraGap;
+  }
+  SlotCache &cache = thread.caches[sizeClassFor(room)];
   if (origin.isEarly || !cache.canTake()) [[unlikely]]
     return Otherwise(size, origin);
   const FreeSlot slot = cache.next();

@@ -19,7 +19,9 @@ public:
     const FreeSlot later = slots[(++front + 1) & mask];
     const Address start = later.user - Chunk::headBytes;
     __builtin_prefetch(later.record, 1);
-    __builtin_prefetch(shadowOf(later.user), 1);
+    // Fetching from an address that is not mapped costs a walk of the page tables each time.
+    if (hasShadow)
+      __builtin_prefetch(shadowOf(later.user), 1);
     __builtin_prefetch(pointerTo(start), 1);
     __builtin_prefetch(pointerTo(start + line), 1);
     if (size <= 2 * line)
