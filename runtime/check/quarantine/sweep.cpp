@@ -89,6 +89,10 @@ size_t recycleUnreached(const SpanList &spans) {
   ++sweeps;
   const SpanList spans;
   const Bounds bounds = noteWaitingBlocks(spans);
+  if (bounds.belowBreak.empty() && bounds.aboveBreak.empty()) {
+    releasedBytes -= released;
+    return;
+  }
 
   size_t pinnedBytes = 0;
   PointerSearch search(spans);
