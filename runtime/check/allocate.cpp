@@ -153,8 +153,10 @@ void *allocateUnaligned(size_t size, Event &origin) { return allocateFor(origin,
 
 void *allocateFor(Event &origin, size_t size, size_t alignment, size_t spare) {
   const bool isEarly = origin.isEarly;
-  if (isEarly && origin.earlyBlocks == 0)
+  if (isEarly && origin.earlyBlocks == 0) {
+    origin.stack->root->allocates = true;
     passLandmark(origin);
+  }
   void *block = placeAndOpen(origin, size, alignment, spare);
   if (observerCount && block)
     tellAllocated(block, size);

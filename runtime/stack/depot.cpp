@@ -276,8 +276,10 @@ Root *createRoot(Address pc) {
       return std::exchange(cut, {}).root;
   auto *root = createPermanent<Root>();
   const Module *module = enrolModuleAt(pc - 1, nextStackId());
-  if (root)
+  if (root) {
     root->fingerprint = hashSlot(pc - (module ? module->bias : 0), 30) + 1;
+    root->function = factsOf(pc, nextStackId()).function;
+  }
   return root;
 }
 
@@ -342,15 +344,26 @@ std::span<const Address> recursiveFunctionsOf(const Root &root) {
   return {found, end};
 }
 
+bool allocatesOnUsersLine(Address function) {
+  return std::ranges::any_of(stacks, [function](const Stack *stack) {
+    return stack->root->isUsersLine && stack->root->allocates && stack->root->function == function;
+  });
+}
+
 /// Returns false if the votes so far call for no further cut.
 bool cutFurther(Root &root) {
   constexpr unsigned fewestRecursiveStacks = 3;
   if (root.votesToCut < sampling::votesForCut)
     return false;
-  if (root.recursiveCount >= fewestRecursiveStacks &&
-      (root.isUsersLine || root.votesToCut >= sampling::votesForCutInLibrary)) {
-    root.recursiveFunctions = recursiveFunctionsOf(root);
-    return true;
+  const bool isDue = root.isUsersLine || root.votesToCut >= sampling::votesForCutInLibrary;
+  // A smart pointer's release need not wait, if the recursion that leads to it is the user's own.
+  const bool mayBeDue = !root.allocates && root.votesToCut == sampling::votesForCut;
+  if (root.recursiveCount >= fewestRecursiveStacks && (isDue || mayBeDue)) {
+    const std::span<const Address> functions = recursiveFunctionsOf(root);
+    if (isDue || std::ranges::all_of(functions, allocatesOnUsersLine)) {
+      root.recursiveFunctions = functions;
+      return true;
+    }
   }
   return root.stackCount >= sampling::manyStacks && !std::exchange(root.endsAfterFewFrames, true);
 }
