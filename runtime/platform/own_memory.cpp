@@ -35,28 +35,31 @@ void *enrol(Address start, size_t bytes) {
 }
 
 /// Inaccessible pages on both sides keep a neighbouring block's overrun out of the runtime's data.
-Range mapArena(size_t usable) {
-  const size_t bytes = roundUp(usable + sizeof(OwnMapping), pageSize);
-  const Address outer = mapPages(bytes + 2 * pageSize, PROT_NONE);
+Range mapArena(size_t usable, size_t alignment = pageSize) {
+  const size_t bytes = roundUp(usable + sizeof(OwnMapping), alignment);
+  const size_t outerBytes = bytes + alignment + pageSize;
+  const Address outer = mapPages(outerBytes, PROT_NONE);
   if (!outer)
     return {};
-  const Range pages{outer + pageSize, outer + pageSize + bytes};
+  const Address start = roundUp(outer + pageSize, alignment);
+  const Range pages{start, start + bytes};
   if (!protectPages(pages, readWrite)) {
-    unmapPages({outer, pages.end + pageSize});
+    unmapPages({outer, outer + outerBytes});
     return {};
   }
+  // A huge page costs a tenth of what the faults of its small pages do.
+  if (alignment == hugePageSize)
+    advisePages(pages, MADV_HUGEPAGE);
   return {addressOf(enrol(pages.begin, bytes)), pages.end};
 }
 
 bool renewArena(size_t needed) {
   const size_t wanted = std::clamp(2 * arenaTotal, smallestArena, largestArena);
-  Range fresh = mapArena(wanted);
+  Range fresh = mapArena(wanted, wanted >= hugePageSize / 2 ? hugePageSize : pageSize);
   if (fresh.empty())
     fresh = mapArena(needed);
   if (fresh.empty())
     return false;
-  if (fresh.size() >= 2 * hugePageSize)
-    advisePages({roundDown(fresh.begin, pageSize), fresh.end}, MADV_HUGEPAGE);
   arena = fresh;
   arenaTotal += fresh.size();
   return true;
