@@ -170,15 +170,30 @@ private:
     write(start() + 8, sizeWord());
   }
 
-  /// Covers the user data up to the cap in steps of 32 bytes, short of the chunk's last 32.
+  /// Covers the user data up to the cap in steps of 32 bytes, short of the chunk's last 32. A loop
+  /// over a size that varies ends in a wrong prediction, so the usual sizes take steps that overlap.
   template <class Visit> [[gnu::always_inline]] void forEachBodyPair(Visit visit) const {
     if (length <= 48)
       return;
-    const Address stop = user + std::min(length - 48, fillCap);
-    Address at = user;
-    do
-      visit(at);
-    while ((at += 32) < stop);
+    const size_t body = length - 48;
+    const Address last = std::max(user, end - 64);
+    const auto fromBothEnds = [&](size_t offset) __attribute__((always_inline)) {
+      visit(user + offset);
+      visit(last - offset);
+    };
+    if (body > 256) {
+      for (Address at = user; at < user + std::min(body, fillCap); at += 32)
+        visit(at);
+      return;
+    }
+    fromBothEnds(0);
+    if (body <= 64)
+      return;
+    fromBothEnds(32);
+    if (body <= 128)
+      return;
+    fromBothEnds(64);
+    fromBothEnds(96);
   }
 
   /// Fills the user data up to the cap, and all but the last 16 bytes of the chunk's end.
