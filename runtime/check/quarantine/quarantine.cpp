@@ -9,15 +9,6 @@
 namespace heapwarden {
 namespace {
 
-void recycle(const Block &block) {
-  if (block.span->kind != SpanKind::Run) {
-    recycleLarge(*block.span);
-    return;
-  }
-  const FreeSlot slot = slotOf(block);
-  returnSlots({&slot, 1});
-}
-
 class Queue {
 public:
   constexpr Queue(size_t mostBlocks, size_t mostBytes)
@@ -31,20 +22,34 @@ public:
       if (!recycleOldest())
         break;
     }
-    recycle(block);
+    if (block.span->kind != SpanKind::Run)
+      return recycleLarge(*block.span);
+    const FreeSlot slot = slotOf(block);
+    returnSlots({&slot, 1});
   }
 
+  /// Small blocks go several at a time, so that threads meet less often at the locks.
   bool recycleOldest() {
-    Block oldest;
+    constexpr size_t mostAtOnce = 16;
+    FreeSlot slots[mostAtOnce];
+    size_t count = 0;
+    Span *large = nullptr;
     {
       const Locked locked(Lock::Quarantine);
-      if (front == back)
-        return false;
-      oldest = blockAt(users[front++ % capacity]);
-      heldBytes -= bytesHeldBy(*oldest.span);
+      while (front != back && count < mostAtOnce && !large) {
+        const Block oldest = blockAt(users[front++ % capacity]);
+        heldBytes -= bytesHeldBy(*oldest.span);
+        if (oldest.span->kind == SpanKind::Run)
+          slots[count++] = slotOf(oldest);
+        else
+          large = oldest.span;
+      }
     }
-    recycle(oldest);
-    return true;
+    if (count)
+      returnSlots({slots, count});
+    if (large)
+      recycleLarge(*large);
+    return count || large;
   }
 
 private:
