@@ -68,9 +68,9 @@ constexpr unsigned fewLibraryFrames = 16;
 /// But large blocks end it so soon that a sweep costs more than they do, and then it grows little
 /// by little.
 constexpr size_t bytesBetweenSweeps(size_t work, size_t released, size_t blocks) {
-  constexpr size_t fewBlocks = 16384;
+  constexpr size_t fewBlocks = 4096;
   const size_t grown = blocks < fewBlocks ? released + released / 32 : released - released / 8;
-  return std::max({std::clamp(2 * work, 4 * mebibyte, 16 * mebibyte),
+  return std::max({std::clamp(2 * work, 4 * mebibyte, 12 * mebibyte),
                    std::min(grown, 20 * mebibyte), work / 3});
 }
 /// What stale pointers may keep from use. Beyond it, each sweep lets half of the older ones go.
