@@ -171,7 +171,8 @@ private:
   }
 
   /// Covers the user data up to the cap in steps of 32 bytes, short of the chunk's last 32. A loop
-  /// over a size that varies ends in a wrong prediction, so the usual sizes take steps that overlap.
+  /// over a size that varies ends in a wrong prediction, so the usual sizes take steps that
+  /// overlap.
   template <class Visit> [[gnu::always_inline]] void forEachBodyPair(Visit visit) const {
     if (length <= 48)
       return;
