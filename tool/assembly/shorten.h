@@ -8,6 +8,7 @@
 namespace heapwarden::assembly {
 
 /// Writes assembly that does just what `text` does. What it cannot prove that of stays as it is.
+/// The source must have no variable in a named register.
 void shortenChecks(llvm::StringRef text, llvm::raw_ostream &stream);
 
 } // namespace heapwarden::assembly

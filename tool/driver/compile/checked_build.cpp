@@ -97,8 +97,8 @@ private:
       discardOutput();
     }
     Words shortened = checked;
-    if (texts.instrumentation != Instrumentation::None && steps.makesCode())
-      append(shortened, shorteningOptions(steps.compiler(), command));
+    if (texts.instrumentation != Instrumentation::None)
+      append(shortened, shorteningOptions(steps.compiler(), command, texts.checked));
     Outcome outcome = attempt(shortened, originalFirst ? "-w" : "-Wno-error");
     if (!originalFirst) {
       llvm::Expected<int> status = hearOriginal(scratch, outcome);

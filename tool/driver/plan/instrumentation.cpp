@@ -60,6 +60,16 @@ Words clangTuning(const SanitizerRequest &request) {
   return words;
 }
 
+/// Whether a text may declare `register long name asm("r10")`. GCC does not restore such a variable
+/// after a call, so the assembly does not show that it is still needed.
+bool namesRegister(StringRef text) {
+  for (StringRef rest = text; !(rest = rest.split("register").second).empty();)
+    if (!llvm::isAlnum(rest.front()) && rest.front() != '_' &&
+        rest.split(';').first.contains("asm"))
+      return true;
+  return false;
+}
+
 } // namespace
 
 Words sanitizerMacroOptions(const Compiler &compiler, const SanitizerRequest &request,
@@ -79,7 +89,8 @@ Words instrumentationOptions(const Compiler &compiler, const CompilerCommand &co
   return words;
 }
 
-Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command) {
+Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command,
+                        llvm::ArrayRef<std::string> texts) {
   // The other launchers may compile on another machine, and would not with a specs file.
   const bool mayCompileElsewhere =
       llvm::any_of(llvm::drop_end(compiler.program), [](StringRef launcher) {
@@ -89,7 +100,8 @@ Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command
     const StringRef word = argument.words.front();
     return word.starts_with("-fcall-saved-") || word.starts_with("-ffixed-") || word == "-mabi=ms";
   });
-  if (compiler.isClang() || mayCompileElsewhere || changesCalls)
+  if (compiler.isClang() || mayCompileElsewhere || changesCalls || texts.empty() ||
+      llvm::any_of(texts, namesRegister))
     return {};
   const std::string folder = installedPath("lib/heapwarden/gcc/");
   return {"-B" + folder, "-specs=" + folder + "shorten.specs"};

@@ -16,7 +16,8 @@ Words instrumentationOptions(const Compiler &compiler, const CompilerCommand &co
                              const SanitizerRequest &request);
 
 /// Has GCC pass its assembly through tool/assembly. The program is right without these too.
-Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command);
+Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command,
+                        llvm::ArrayRef<std::string> texts);
 
 /// Whether a preprocessed text may put variables side by side in a section, to be read as an array,
 /// where Clang would pad them. It spares only sections whose names are identifiers.

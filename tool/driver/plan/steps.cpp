@@ -221,13 +221,14 @@ Words Steps::build(llvm::ArrayRef<std::string> texts, Instrumentation instrument
   const bool keepsPreprocessor =
       texts.empty() || base.has(Role::OtherSource) || base.has(Role::Header);
   const bool instruments = instrumentation != Instrumentation::None;
+  const bool tunesCode = base.hasCode() || optimisesAtLink();
   Words words = tool.program;
-  if (makesCode())
+  if (tunesCode)
     append(words, codeOptionDefaults(tool, base));
   if (instruments && texts.empty() && base.hasCode() && !sanitizers.address)
     words.emplace_back(hideAddressMacro);
   addArguments(words, texts, keepsPreprocessor);
-  if (makesCode())
+  if (tunesCode)
     append(words, codeOptionOverrides(tool, base));
   if (instruments || texts.empty())
     append(words, sanitizerMacroOptions(tool, sanitizers, base.stage));

@@ -24,7 +24,6 @@ public:
   bool cannotHideInstrumentation() const;
   /// Whether GCC's link-time optimiser makes the code, and so instruments it.
   bool optimisesAtLink() const;
-  bool makesCode() const { return base.hasCode() || optimisesAtLink(); }
 
   /// The user's command, with the public header and the runtime. Its diagnostics are the true ones.
   Words original() const;
