@@ -13,7 +13,12 @@ bool opensTestBody(const Tokens &tokens, TokenIndex brace) {
   TokenIndex at = tokens.partner(brace - 1) - 1;
   for (; !tokens.endsGroup(at) && !tokens.opens(at) && !tokens.isWord(at, {"void"}); --at)
     namesTest |= tokens.spelling(at) == googleTestBody || isNumberedTest(tokens.spelling(at));
-  return namesTest && tokens.isWord(at, {"void"});
+  if (!namesTest || !tokens.isWord(at, {"void"}))
+    return false;
+  for (; tokens.isWord(at); --at)
+    if (tokens.isWord(at, {"constexpr", "consteval"}))
+      return false;
+  return true;
 }
 
 } // namespace

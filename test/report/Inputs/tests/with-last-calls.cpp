@@ -15,6 +15,12 @@ __attribute__((noinline)) void lose(int factor) {
   sink = nullptr;
 }
 
+// An `asm` in this namesake of a test's body would not compile.
+struct Namesake {
+  constexpr inline void TestBody() {}
+};
+static_assert((Namesake().TestBody(), true));
+
 #ifdef GOOGLETEST
 TEST(Plain, First) { lose(2); }
 TEST_F(Fixture, Second) { lose(1); }
