@@ -32,8 +32,9 @@ string(STRIP "${runtime_options}" runtime_options)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/heapwarden.1.in share/man/man1/heapwarden.1 @ONLY)
 
 install(TARGETS heapwarden DESTINATION bin)
+install(TARGETS heapwarden-shorten DESTINATION lib/heapwarden/gcc)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/share
-        DESTINATION . USE_SOURCE_PERMISSIONS)
+        DESTINATION . USE_SOURCE_PERMISSIONS PATTERN heapwarden-shorten EXCLUDE)
 install(FILES README.md DESTINATION share/doc/heapwarden OPTIONAL)
 install(DIRECTORY docs DESTINATION share/doc/heapwarden USE_SOURCE_PERMISSIONS)
 
