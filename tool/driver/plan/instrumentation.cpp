@@ -33,6 +33,9 @@ Words gccTuning(const CompilerCommand &command, const SanitizerRequest &request)
   if (!command.last({"-mmemset-strategy=", "-mstringop-strategy="}))
     words.emplace_back(
         "-mmemset-strategy=vector_loop:512:noalign,rep_8byte:8192:noalign,libcall:-1:noalign");
+  // Ordering so many short blocks takes a tenth of the compile, and the processor does it anyway.
+  if (!command.last({"-fschedule-insns2"}))
+    words.emplace_back("-fno-schedule-insns2");
   // Frames that outlive their return are hidden from conservative garbage collectors.
   if (!request.address)
     words.emplace_back("--param=asan-use-after-return=0");
