@@ -30,16 +30,23 @@ Address firstDamageInPad(const Block &block) {
 
 /// The program may protect the pages of a page-aligned block, or keep them from a forked child.
 bool isOutOfReach(const Block &block) {
-  return block.user % pageSize == 0 && block.span->kind != SpanKind::Run &&
+  return block.user % pageSize == 0 &&
          !(isReadable(block.user) && isReadable(block.chunk().end - 1));
 }
 
+[[gnu::always_inline]] inline bool chunkIsIntact(const Block &block) {
+  return block.record.inUse() ? block.chunk().frameIsIntact(tagOf(block))
+                              : block.chunk().releasedIsIntact();
+}
+
+[[gnu::noinline]] bool largeIsIntact(const Block &block) {
+  return block.span->sealed || isOutOfReach(block) ||
+         (chunkIsIntact(block) && !firstDamageInPad(block));
+}
+
 bool isIntact(const Block &block) {
-  if (!block || block.span->sealed || isOutOfReach(block))
-    return true;
-  if (!block.record.inUse())
-    return block.chunk().releasedIsIntact();
-  return block.chunk().frameIsIntact(tagOf(block)) && !firstDamageInPad(block);
+  return !block ||
+         (block.span->kind == SpanKind::Run ? chunkIsIntact(block) : largeIsIntact(block));
 }
 
 /// Which parts of one chunk are damaged, apart from writes that were reported as they happened.
