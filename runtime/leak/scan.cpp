@@ -41,7 +41,7 @@ private:
   }
 
   void advance() {
-    constexpr size_t lookAhead = 8;
+    constexpr size_t lookAhead = 32;
     const Vector<Range> &level = *next;
     next = next == levels ? levels + 1 : levels;
     next->clear();
