@@ -1,5 +1,6 @@
 #include "tool/driver/plan/instrumentation.h"
 
+#include "tool/driver/plan/obstacles.h"
 #include "tool/support/installation.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -104,7 +105,8 @@ Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command
     return word.starts_with("-fcall-saved-") || word.starts_with("-ffixed-") || word == "-mabi=ms";
   });
   if (compiler.isClang() || mayCompileElsewhere || changesCalls || texts.empty() ||
-      llvm::any_of(texts, namesRegister))
+      llvm::any_of(
+          texts, [&](StringRef text) { return namesRegister(text) || usesModules(command, text); }))
     return {};
   const std::string folder = installedPath("lib/heapwarden/gcc/");
   return {"-B" + folder, "-specs=" + folder + "shorten.specs"};

@@ -54,6 +54,23 @@ bool mayUseModules(const CompilerCommand &command) {
   });
 }
 
+/// `imported` is a pattern for what follows `import`.
+bool isModuleOrImports(const CompilerCommand &command, StringRef text,
+                       const std::string &imported) {
+  if (!mayUseModules(command))
+    return false;
+  const llvm::Regex directive("^(module *;|module +[A-Za-z0-9_.: ]+;|import *" + imported + ")");
+  for (StringRef line : llvm::split(text, '\n')) {
+    line = line.ltrim();
+    if (line.consume_front("export "))
+      line = line.ltrim();
+    if (line.starts_with("#pragma clang module ") ||
+        ((line.starts_with("module") || line.starts_with("import")) && directive.match(line)))
+      return true;
+  }
+  return false;
+}
+
 } // namespace
 
 bool isConfigureProbe(const CompilerCommand &command) {
@@ -133,18 +150,11 @@ bool hasMacroInPragma(StringRef text) {
 }
 
 bool isModuleOrImportsHeader(const CompilerCommand &command, StringRef text) {
-  if (!mayUseModules(command))
-    return false;
-  const llvm::Regex directive("^(module *;|module +[A-Za-z0-9_.: ]+;|import *[<\"])");
-  for (StringRef line : llvm::split(text, '\n')) {
-    line = line.ltrim();
-    if (line.consume_front("export "))
-      line = line.ltrim();
-    if (line.starts_with("#pragma clang module ") ||
-        ((line.starts_with("module") || line.starts_with("import")) && directive.match(line)))
-      return true;
-  }
-  return false;
+  return isModuleOrImports(command, text, "[<\"]");
+}
+
+bool usesModules(const CompilerCommand &command, StringRef text) {
+  return isModuleOrImports(command, text, ".*;");
 }
 
 } // namespace heapwarden::driver

@@ -32,5 +32,7 @@ bool hasMacroInPragma(llvm::StringRef text);
 /// Hooks are local to their file, so a module must not pass them on. A text that only imports named
 /// modules can have them.
 bool isModuleOrImportsHeader(const CompilerCommand &command, llvm::StringRef text);
+/// Whether it is a module, or imports anything.
+bool usesModules(const CompilerCommand &command, llvm::StringRef text);
 
 } // namespace heapwarden::driver
