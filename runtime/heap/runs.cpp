@@ -22,7 +22,9 @@ struct Run : Span {
   uint64_t freeBits[mostSlots / 64];
   uint64_t unreachedBits[mostSlots / 64];
   uint32_t freeCount;
-  uint32_t recordRoom;
+  uint16_t recordRoom;
+  /// The class that it was made for. Another may borrow it when memory has run out.
+  uint8_t homeClass;
 };
 
 struct SizeClass {
@@ -51,17 +53,26 @@ Run *takeSpare(std::span<SizeClass> from, size_t recordCount) {
   return nullptr;
 }
 
+Run *findDescriptor(unsigned sizeClass) {
+  const size_t recordCount =
+      roundUp(runBytesOf(sizeClass) / slotBytesOfClass[sizeClass] + 1, recordsAtOnce);
+  if (Run *spare = takeSpare({&classes[sizeClass], 1}, recordCount))
+    return spare;
+  // The run's pages need a span of their own once they are free, and memory may be out by then.
+  Run *run = addSpareSpan() ? createPermanent<Run>(recordCount * sizeof(RecordSlot)) : nullptr;
+  // When memory has run out, the heap may still have free pages that lack only a descriptor.
+  if (!run)
+    return takeSpare(classes, recordCount);
+  run->recordRoom = recordCount;
+  run->homeClass = sizeClass;
+  return run;
+}
+
 Run *createDescriptor(unsigned sizeClass) {
   const uint32_t slotBytes = slotBytesOfClass[sizeClass];
   const size_t slotCount = (runBytesOf(sizeClass) - endGap) / slotBytes;
-  const size_t recordCount = roundUp(runBytesOf(sizeClass) / slotBytes + 1, recordsAtOnce);
-  if (Run *spare = takeSpare({&classes[sizeClass], 1}, recordCount))
-    return spare;
-  Run *run = createPermanent<Run>(recordCount * sizeof(RecordSlot));
-  if (run)
-    run->recordRoom = recordCount;
-  // When memory has run out, the heap may still have free pages that lack only a descriptor.
-  else if (!(run = takeSpare(classes, recordCount)))
+  Run *run = findDescriptor(sizeClass);
+  if (!run)
     return nullptr;
   run->kind = SpanKind::Run;
   run->sizeClass = sizeClass;
@@ -89,7 +100,7 @@ bool addRun(unsigned sizeClass) {
     poison(run->pages, Poison::Heap);
   run->user = run->pages.begin + Chunk::headBytes;
   const Locked locked(Lock::Runs);
-  (added ? classes[sizeClass].partial : classes[sizeClass].spare).pushBack(run);
+  (added ? classes[sizeClass].partial : classes[run->homeClass].spare).pushBack(run);
   return added;
 }
 
@@ -220,8 +231,8 @@ bool dissolveEmptyRun() {
   }
   returnPages(*run, run->pages.begin);
   const Locked locked(Lock::Runs);
-  SizeClass &sizeClass = classes[run->sizeClass];
-  (run->pages.empty() ? sizeClass.spare : sizeClass.partial).pushFront(run);
+  (run->pages.empty() ? classes[asRun(run)->homeClass].spare : classes[run->sizeClass].partial)
+      .pushFront(run);
   return true;
 }
 

@@ -27,4 +27,11 @@ void destroySpan(Span *span) {
   spares.pushFront(span);
 }
 
+bool addSpareSpan() {
+  Span *span = createPermanent<Span>();
+  if (span)
+    destroySpan(span);
+  return span != nullptr;
+}
+
 } // namespace heapwarden

@@ -63,5 +63,7 @@ struct Span {
 /// Null when memory has run out.
 Span *createSpan();
 void destroySpan(Span *span);
+/// Sets one more aside for `createSpan`. False when memory has run out.
+bool addSpareSpan();
 
 } // namespace heapwarden

@@ -47,6 +47,8 @@ Range mapArena(size_t usable, size_t alignment = pageSize) {
     unmapPages({outer, outer + outerBytes});
     return {};
   }
+  unmapPages({outer, pages.begin - pageSize});
+  unmapPages({pages.end + pageSize, outer + outerBytes});
   // A huge page costs a tenth of what the faults of its small pages do.
   if (alignment == hugePageSize)
     advisePages(pages, MADV_HUGEPAGE);

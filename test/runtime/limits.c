@@ -1,9 +1,11 @@
 // At a limit malloc fails cleanly, and recovers for other sizes after frees.
 // RUN: heapwarden gcc -fno-builtin %s -o %t
-// RUN: (ulimit -v 262144; %t)
-// RUN: (ulimit -d 131072; %t)
+// RUN: for limit in 200000 230000 262144; do (ulimit -v $limit; %t 80) || exit 1; done
+// RUN: (ulimit -d 131072; %t 40)
 #include "Inputs/require.h"
 #include <errno.h>
+
+static size_t leastBytes;
 
 static void exhaust(size_t size) {
   void **newest = NULL;
@@ -14,7 +16,7 @@ static void exhaust(size_t size) {
     newest = block;
     REQUIRE(total < 1 << 29);
   }
-  REQUIRE(errno == ENOMEM && total > 40 << 20);
+  REQUIRE(errno == ENOMEM && total > leastBytes);
   while (newest) {
     void **older = *newest;
     free(newest);
@@ -22,7 +24,8 @@ static void exhaust(size_t size) {
   }
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  leastBytes = (size_t)atoi(argv[argc - 1]) << 20;
   exhaust(200);
   exhaust(600);
   exhaust(200);
