@@ -64,12 +64,21 @@ Words clangTuning(const SanitizerRequest &request) {
   return words;
 }
 
+/// Up to its `;`, or the end of its parameter list. A type may have brackets with a `;` inside.
+StringRef restOfDeclaration(StringRef text) {
+  int depth = 0;
+  return text.take_until([&depth](char letter) {
+    depth += (letter == '(' || letter == '{') - (letter == ')' || letter == '}');
+    return depth < 0 || (depth == 0 && letter == ';');
+  });
+}
+
 /// Whether a text may declare `register long name asm("r10")`. GCC does not restore such a variable
 /// after a call, so the assembly does not show that it is still needed.
 bool namesRegister(StringRef text) {
   for (StringRef rest = text; !(rest = rest.split("register").second).empty();)
     if (!llvm::isAlnum(rest.front()) && rest.front() != '_' &&
-        rest.split(';').first.contains("asm"))
+        restOfDeclaration(rest).contains("asm"))
       return true;
   return false;
 }
