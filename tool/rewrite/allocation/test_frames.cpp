@@ -10,15 +10,17 @@ bool opensTestBody(const Tokens &tokens, TokenIndex brace) {
   if (!tokens.is(brace, tok::l_brace) || !tokens.is(brace - 1, tok::r_paren))
     return false;
   bool namesTest = false;
-  TokenIndex at = tokens.partner(brace - 1) - 1;
-  for (; !tokens.endsGroup(at) && !tokens.opens(at) && !tokens.isWord(at, {"void"}); --at)
-    namesTest |= tokens.spelling(at) == googleTestBody || isNumberedTest(tokens.spelling(at));
-  if (!namesTest || !tokens.isWord(at, {"void"}))
-    return false;
-  for (; tokens.isWord(at); --at)
+  bool isVoid = false;
+  for (TokenIndex at = tokens.partner(brace - 1) - 1;
+       !tokens.is(at, tok::semi, tok::r_brace, tok::eof) && !tokens.opens(at);
+       at = std::min(at, tokens.partner(at)) - 1) {
     if (tokens.isWord(at, {"constexpr", "consteval"}))
       return false;
-  return true;
+    const llvm::StringRef word = tokens.spelling(at);
+    namesTest |= !isVoid && (word == googleTestBody || isNumberedTest(word));
+    isVoid |= namesTest && word == "void";
+  }
+  return isVoid;
 }
 
 } // namespace

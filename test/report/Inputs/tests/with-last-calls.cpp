@@ -19,7 +19,13 @@ __attribute__((noinline)) void lose(int factor) {
 struct Namesake {
   constexpr inline void TestBody() {}
 };
-static_assert((Namesake().TestBody(), true));
+struct WithAttribute {
+  constexpr __attribute__((always_inline)) void TestBody() {}
+};
+struct TypeFirst {
+  void constexpr TestBody() {}
+};
+static_assert((Namesake().TestBody(), WithAttribute().TestBody(), TypeFirst().TestBody(), true));
 
 #ifdef GOOGLETEST
 TEST(Plain, First) { lose(2); }
