@@ -19,18 +19,13 @@ namespace {
 
 constinit uint32_t eventCount = 1;
 
-struct Copy {
-  const char *text = nullptr;
-  uint32_t typeKey = 0;
-};
-
 /// Thousands of events share each site and type, so the last copies are used again.
-Copy copyOf(std::string_view text, bool isType) {
+const char *copyOf(std::string_view text) {
   constexpr unsigned cacheBits = 8;
-  constinit static Copy recent[2][size_t{1} << cacheBits] = {};
-  Copy &copy = recent[isType][hashSlot(addressOf(text.data()), cacheBits)];
-  if (!copy.text || copy.text != text)
-    copy = {copyPermanent(text.data(), text.size()), isType ? typeKeyOf(text) : 0};
+  constinit static const char *recent[size_t{1} << cacheBits] = {};
+  const char *&copy = recent[hashSlot(addressOf(text.data()), cacheBits)];
+  if (!copy || copy != text)
+    copy = copyPermanent(text.data(), text.size());
   return copy;
 }
 
@@ -74,12 +69,10 @@ Event *findOrCreate(Stack &stack, const Action &action, const Event *origin, uin
   event->tag = stack.id | static_cast<uint32_t>(event->served) << 24;
   // A finding repeats an action whose strings may have been unloaded since.
   if (action.site)
-    event->siteText = causedBy ? origin->siteText : copyOf(action.site, false).text;
+    event->siteText = causedBy ? origin->siteText : copyOf(action.site);
   if (action.type) {
-    const Copy type =
-        causedBy ? Copy{origin->typeText, origin->typeKey} : copyOf(typeNameIn(action.type), true);
-    event->typeText = type.text;
-    event->typeKey = type.typeKey;
+    event->typeText = causedBy ? origin->typeText : copyOf(typeNameIn(action.type));
+    event->typeKey = typeKeyOf(event->typeText);
   }
   event->signature = signatureOf(*event);
   if (event->isNewExpression() &&
