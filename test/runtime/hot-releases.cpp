@@ -4,6 +4,8 @@
 // RUN:   %status 23 heapwarden run --json %t.json -- %t 2>&1 | FileCheck %s || exit 1; \
 // RUN:   python3 -c 'import json, sys; print([f["released"].get("cut", False) for f in json.load(sys.stdin)["findings"]])' \
 // RUN:     < %t.json | FileCheck --check-prefix=CUT %s || exit 1; \
+// RUN:   python3 -c 'import json, sys; sys.exit(str(json.load(sys.stdin)["findings"][0]["released"]["stack"]).count("evaluate") > 2)' \
+// RUN:     < %t.json || exit 1; \
 // RUN: done
 // CUT: [True, False]
 #include <map>
