@@ -276,10 +276,8 @@ Root *createRoot(Address pc) {
       return std::exchange(cut, {}).root;
   auto *root = createPermanent<Root>();
   const Module *module = enrolModuleAt(pc - 1, nextStackId());
-  if (root) {
+  if (root)
     root->fingerprint = hashSlot(pc - (module ? module->bias : 0), 30) + 1;
-    root->function = factsOf(pc, nextStackId()).function;
-  }
   return root;
 }
 
@@ -346,7 +344,10 @@ std::span<const Address> recursiveFunctionsOf(const Root &root) {
 
 bool allocatesOnUsersLine(Address function) {
   return std::ranges::any_of(stacks, [function](const Stack *stack) {
-    return stack->root->isUsersLine && stack->root->allocates && stack->root->function == function;
+    if (!stack->root->isUsersLine || !stack->root->allocates || stack->depth == 0)
+      return false;
+    const Address pc = stack->steps().front().pc;
+    return !(pc & Stack::staleBit) && factsOf(pc, stack->id).function == function;
   });
 }
 

@@ -57,8 +57,6 @@ struct Root {
   /// A hook has shown that the innermost frame is the user's own line.
   bool isUsersLine = false;
   bool allocates = false;
-  /// The start of the innermost frame's function.
-  Address function = 0;
   uint32_t stackCount = 0;
   uint32_t recursiveCount = 0;
   uint32_t guardedBlocks = 0;
