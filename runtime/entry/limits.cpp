@@ -1,5 +1,6 @@
-// Calls that the shadow's vast reservation would stand in the way of.
+// Calls that bear on what the runtime reserves: the vast shadow, and room for the main stack.
 #include "runtime/entry/export.h"
+#include "runtime/entry/stack_room.h"
 #include "runtime/heap/shadow.h"
 #include "runtime/platform/linux/system_call.h"
 
@@ -13,10 +14,16 @@ namespace {
 int resultOf(long result) { return static_cast<int>(withErrno(result)); }
 
 int changeLimit(pid_t process, int resource, const rlimit *wanted, rlimit *previous) {
-  if (wanted && (resource == RLIMIT_AS || resource == RLIMIT_DATA) &&
-      (process == 0 || process == processId()) && wanted->rlim_cur != RLIM_INFINITY)
+  const bool changesOwn = wanted && (process == 0 || process == processId());
+  if (changesOwn && (resource == RLIMIT_AS || resource == RLIMIT_DATA) &&
+      wanted->rlim_cur != RLIM_INFINITY) {
+    narrowMainStack();
     shrinkShadow();
-  return resultOf(systemCall(SYS_prlimit64, process, resource, wanted, previous));
+  }
+  const long result = systemCall(SYS_prlimit64, process, resource, wanted, previous);
+  if (changesOwn && resource == RLIMIT_STACK && result == 0)
+    widenMainStack();
+  return resultOf(result);
 }
 
 } // namespace

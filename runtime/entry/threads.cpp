@@ -1,6 +1,8 @@
 #include "runtime/entry/threads.h"
 
+#include "runtime/check/quarantine/pointer_search.h"
 #include "runtime/entry/export.h"
+#include "runtime/entry/stack_room.h"
 #include "runtime/event/event.h"
 #include "runtime/heap/shadow.h"
 #include "runtime/leak/known_threads.h"
@@ -9,6 +11,7 @@
 #include "runtime/platform/linux/signal_stack.h"
 #include "runtime/platform/linux/stopped_threads.h"
 #include "runtime/platform/linux/system_call.h"
+#include "runtime/platform/lock.h"
 #include "runtime/stack/depot.h"
 #include "runtime/stack/twins.h"
 #include "runtime/stack/unwinder.h"
@@ -51,7 +54,7 @@ template <class Result> Result runThread(void *entry) {
 
 /// `create` is given the routine and the argument, and returns 0 for success.
 template <class Result, class Create>
-int createThread(Caller caller, const pthread_t *created, const pthread_attr_t *attributes,
+int createThread(Caller caller, pthread_t *created, const pthread_attr_t *attributes,
                  Result (*routine)(void *), void *argument, Create create) {
   ThreadStart start{reinterpret_cast<void *>(routine), argument,
                     eventAt(*resolveStack(caller.frame(), nullptr).stack, {}).id};
@@ -63,7 +66,16 @@ int createThread(Caller caller, const pthread_t *created, const pthread_attr_t *
   if (!thread)
     return create(routine, argument);
   const uint64_t serial = thread->serial;
-  const int error = create(runThread<Result>, thread);
+  // thrd_create takes no attributes. Its int comes back in the same register as a pointer does.
+  const auto createWider = [&](const pthread_attr_t &wider, size_t added) {
+    thread->start.addedStackBytes = added;
+    const int error = next::pthread_create(created, &wider, runThread<void *>, thread);
+    if (error)
+      thread->start.addedStackBytes = 0;
+    return error;
+  };
+  const bool isCreated = !start.hasSuppliedStack && createWithWiderStack(attributes, createWider);
+  const int error = isCreated ? 0 : create(runThread<Result>, thread);
   if (error)
     noteThreadNotCreated(*thread);
   else
@@ -80,6 +92,13 @@ void watchThreads() {
       if (unwinder.step() != Unwinder::Step::Moved)
         return 0;
     return unwinder.frame().sp;
+  };
+  forEachStackRoom = [](FunctionRef<void(Range)> visit) {
+    const Locked locked(Lock::Threads);
+    forEachKnownThread([&](const KnownThread &thread) {
+      if (!thread.stack.empty() && !thread.hasEnded)
+        visit({thread.stack.begin, thread.stack.begin + thread.start.addedStackBytes});
+    });
   };
   isWatching = pthread_key_create(&threadEnd, onThreadEnd) == 0;
   Address signalStack = 0;

@@ -20,6 +20,8 @@ struct ThreadStart {
   bool isDetached = false;
   /// The program supplied the stack, so that memory is its own again when the thread has ended.
   bool hasSuppliedStack = false;
+  /// How much larger its stack is than the program asked for.
+  size_t addedStackBytes = 0;
 };
 
 /// Outlives its thread, until another thread has the same descriptor.
@@ -51,7 +53,7 @@ void noteThreadStarted(KnownThread &thread, Range stack);
 /// Runs a join or a detach, which returns 0 if the thread's result is no longer kept.
 int giveUpResult(pthread_t descriptor, FunctionRef<int()> call);
 
-// These need the other threads to be stopped.
+// These need the other threads to be stopped, or Lock::Threads.
 const KnownThread *knownThread(Address descriptor);
 void forEachKnownThread(FunctionRef<void(const KnownThread &)> visit);
 

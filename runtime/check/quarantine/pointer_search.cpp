@@ -50,6 +50,21 @@ PointerSearch::PointerSearch(const SpanList &spans) : spans(spans) {
   }
   if (memory.mainStack().contains(here))
     memory.excludeDeadStack({memory.mainStack().begin, here});
+  if (forEachStackRoom && !memory.mappings().empty())
+    forEachStackRoom([this](Range room) { excludeIfUnused(room); });
+}
+
+/// Few threads ever reach their added room, and asking about all of its pages takes long.
+void PointerSearch::excludeIfUnused(Range stackRoom) {
+  constexpr size_t entrance = mebibyte;
+  if (stackRoom.size() <= entrance)
+    return;
+  bool isUsed = false;
+  forEachResidentPart({stackRoom.end - entrance, stackRoom.end}, [&](Range) { isUsed = true; });
+  if (isUsed)
+    return;
+  memory.exclude(stackRoom);
+  bytesRead -= std::min(bytesRead, stackRoom.size() / pageSize * costOfAskingAboutPage);
 }
 
 void PointerSearch::visitReadable(Range bytes, Readable visit) {

@@ -34,6 +34,9 @@ template <class Visit> [[gnu::always_inline]] inline void forEachWordIn(Range by
     visit(withoutTag(peek(at)), at);
 }
 
+/// Visits the room that was added at the bottom of each running thread's stack.
+inline void (*forEachStackRoom)(FunctionRef<void(Range)> visit) = nullptr;
+
 class PointerSearch {
 public:
   explicit PointerSearch(const SpanList &spans);
@@ -84,6 +87,7 @@ public:
   size_t work() const { return bytesRead; }
 
 private:
+  void excludeIfUnused(Range stackRoom);
   void forEachPartOfLarge(const Block &block, Readable visit);
   void visitReadable(Range bytes, Readable visit);
 

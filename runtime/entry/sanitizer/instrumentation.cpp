@@ -5,6 +5,7 @@
 #include "runtime/check/variables/left_frames.h"
 #include "runtime/check/variables/stack_variables.h"
 #include "runtime/entry/export.h"
+#include "runtime/entry/stack_room.h"
 #include "runtime/heap/sampling.h"
 
 #include <utility>
@@ -12,8 +13,10 @@
 using namespace heapwarden;
 
 HEAPWARDEN_EXPORT void __asan_init() {
-  sampling::hasInstrumentedCode = true;
+  if (std::exchange(sampling::hasInstrumentedCode, true))
+    return;
   startAccessChecks();
+  widenMainStack();
 }
 
 /// The wrapper has Clang leave this call out.

@@ -4,9 +4,14 @@
 #include "runtime/platform/glibc/process_start.h"
 #include "runtime/platform/processor.h"
 
+#include <algorithm>
+#include <atomic>
 #include <pthread.h>
 
 namespace heapwarden {
+
+/// glibc keeps 40 MiB of ended threads' stacks, guards included. Only speed depends on this.
+constexpr size_t largestCachedStack = 40 * mebibyte - 64 * kibibyte;
 
 /// Where the attributes name no stack, glibc answers with one that ends at address 0.
 inline Range stackIn(const pthread_attr_t &attributes) {
@@ -29,13 +34,18 @@ inline Range stackOfThisThread() {
 /// Set by each thread but the first, as it starts.
 inline constinit thread_local Range ownStack;
 
+/// The lowest address of the main stack, if the runtime has mapped room for it.
+constexpr Address notWidened = ~Address{0};
+inline constinit std::atomic<Address> widenedMainStack = notWidened;
+
 /// Where the calling thread's frames lie, unless it runs a fiber or is on a signal stack.
 inline Range homeStack() {
   // The kernel maps nothing else within 128 MiB of the main stack's top.
   constexpr size_t deepest = 64 * mebibyte;
   if (!ownStack.empty())
     return ownStack;
-  return {roundDown(endOfMainFrames() - deepest, mebibyte), endOfMainFrames()};
+  return {std::min<Address>(roundDown(endOfMainFrames() - deepest, mebibyte), widenedMainStack),
+          endOfMainFrames()};
 }
 
 } // namespace heapwarden
