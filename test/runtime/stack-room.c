@@ -115,11 +115,15 @@ static long recurseIn(const char *place) {
 
 static void *churnInAddedRoom(void *unused) {
   char *volatile filler = memset(alloca(2 * small), 0, 2 * small);
-  void *volatile *stale = alloca(sizeof *stale);
-  free(*stale = malloc(700));
+  // A few blocks may be kept by chance, through copies elsewhere.
+  enum { count = 100 };
+  void *volatile *stale = alloca(count * sizeof *stale);
+  for (int index = 0; index < count; ++index)
+    free(stale[index] = malloc(700));
   for (int round = 0; round < 200000; ++round) {
     void *block = malloc(700);
-    REQUIRE(block != *stale);
+    for (int index = 0; index < count; ++index)
+      REQUIRE(block != stale[index]);
     free(block);
   }
   return unused;
