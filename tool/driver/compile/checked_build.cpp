@@ -105,7 +105,7 @@ private:
       if (!status || *status != 0)
         return status;
     }
-    if (outcome.isRejection())
+    if (outcome.isRejection() && (!originalFirst || shortened != checked))
       outcome = attempt(checked, "-w");
     if (outcome.isRejection())
       if (llvm::Error error = buildWithFewerChecks(scratch, *files, outcome))
