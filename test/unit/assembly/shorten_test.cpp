@@ -1,6 +1,5 @@
+#include "test/unit/assembly/one_line.h"
 #include "tool/assembly/shorten.h"
-
-#include "llvm/ADT/StringExtras.h"
 
 #include <gtest/gtest.h>
 
@@ -8,23 +7,11 @@ namespace {
 
 using llvm::StringRef;
 
-/// Statements are written here on one line, between semicolons.
 std::string shortened(StringRef statements) {
-  std::string text;
-  for (const StringRef statement : llvm::split(statements, "; ")) {
-    const auto [mnemonic, operands] = statement.split(' ');
-    text += operands.empty() ? statement.str() : "\t" + mnemonic.str() + "\t" + operands.str();
-    text += "\n";
-  }
   std::string result;
   llvm::raw_string_ostream stream(result);
-  heapwarden::assembly::shortenChecks(text, stream);
-  std::ranges::replace(result, '\t', ' ');
-  std::vector<StringRef> lines;
-  for (const StringRef line : llvm::split(result, '\n'))
-    if (!line.empty())
-      lines.push_back(line.ltrim());
-  return llvm::join(lines, "; ");
+  heapwarden::assembly::shortenChecks(fromOneLine(statements), stream);
+  return toOneLine(result);
 }
 
 /// A check of one byte, with more before its comparison, and more after its call.
@@ -71,6 +58,32 @@ TEST(Shorten, MovesNothingPastWhatItDoesNotKnow) {
     EXPECT_EQ(usualWay(check(unknown + "; ")),
               "movq %rbx, %rdx; andl $7, %edx; movzbl 2147450880(%rax), %eax; " + unknown +
                   "; testb %al, %al; jne .Lheapwarden1");
+}
+
+TEST(Shorten, LeavesACheckWhoseFlagsAreNotAboutOneByte) {
+  const auto isShortened = [](const std::string &flags) {
+    const std::string text = "movq %rbx, %rdx; andl $7, %edx; addl $3, %edx; " + flags +
+                             "; je .L1; call __asan_report_load1_noabort; .L1:";
+    return shortened(text) != text;
+  };
+  EXPECT_TRUE(isShortened("testb %al, %al"));
+  EXPECT_FALSE(isShortened("testl %eax, %eax"));
+  EXPECT_FALSE(isShortened("testb %al, %al; cmpl $1, (%rbx)"));
+}
+
+TEST(Shorten, KeepsFlagsWithTheirSource) {
+  // The first sets the flags of `jg`. The second may leave them as the comparison set them.
+  for (const std::string last : {"addl $1, %ebx", "addl $1, %ebx; shrl %cl, %esi"}) {
+    const std::string text = "movq %rbx, %rdx; andl $7, %edx; cmpb %dl, %al; " + last +
+                             "; jg .L1; testb %al, %al; je .L1; call __asan_report_load1; .L1:";
+    EXPECT_EQ(shortened(text), text);
+  }
+}
+
+TEST(Shorten, MovesNoBranchPastWhatStays) {
+  const std::string text = "movq %rbx, %rdx; andl $7, %edx; cmpb %dl, %al; jg .L1; movl $1, %ebx; "
+                           "testb %al, %al; je .L1; call __asan_report_load1; .L1:";
+  EXPECT_EQ(shortened(text), text);
 }
 
 TEST(Shorten, LeavesAloneWhatIsNotSuchACheck) {

@@ -83,6 +83,20 @@ bool namesRegister(StringRef text) {
   return false;
 }
 
+bool makesTailCalls(const CompilerCommand &command) {
+  if (const Argument *option =
+          command.last({"-foptimize-sibling-calls", "-fno-optimize-sibling-calls"});
+      option && option->name == "-fno-optimize-sibling-calls")
+    return false;
+  const Argument *level = command.last({"-O", "-O0", "-O1", "-O4", "-Ofast"});
+  return level && level->name != "-O0" && level->name != "-O1" &&
+         !llvm::is_contained({"0", "1", "g"}, level->value);
+}
+
+bool mayHaveCoroutines(StringRef text) {
+  return text.contains("co_await") || text.contains("co_yield") || text.contains("co_return");
+}
+
 } // namespace
 
 Words sanitizerMacroOptions(const Compiler &compiler, const SanitizerRequest &request,
@@ -118,7 +132,11 @@ Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command
           texts, [&](StringRef text) { return namesRegister(text) || usesModules(command, text); }))
     return {};
   const std::string folder = installedPath("lib/heapwarden/gcc/");
-  return {"-B" + folder, "-specs=" + folder + "shorten.specs"};
+  Words words{"-B" + folder, "-specs=" + folder + "shorten.specs"};
+  // With these the step can tell a transfer between coroutines from other calls, and mends it.
+  if (makesTailCalls(command) && llvm::any_of(texts, mayHaveCoroutines))
+    append(words, {"-fno-crossjumping", "-fno-tree-tail-merge"});
+  return words;
 }
 
 bool hasPaddedSection(StringRef text) {

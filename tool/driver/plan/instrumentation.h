@@ -15,7 +15,7 @@ Words sanitizerMacroOptions(const Compiler &compiler, const SanitizerRequest &re
 Words instrumentationOptions(const Compiler &compiler, const CompilerCommand &command,
                              const SanitizerRequest &request);
 
-/// Has GCC pass its assembly through tool/assembly. The program is right without these too.
+/// Has GCC pass its assembly through tool/assembly. The compile works without these too.
 Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command,
                         llvm::ArrayRef<std::string> texts);
 
