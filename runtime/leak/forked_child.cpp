@@ -6,7 +6,32 @@
 #include "runtime/leak/ownership.h"
 #include "runtime/leak/references.h"
 
+#include <bitset>
+
 namespace heapwarden {
+namespace {
+
+/// The parts of the address space, one for each page of the page map's top table, that hold these
+/// spans. Text and numbers point all over that table, and each page that is read costs a fault.
+class Regions {
+public:
+  explicit Regions(const Vector<Span *> &spans) {
+    for (const Span *span : spans)
+      for (size_t index = span->pages.begin / bytes; index * bytes < span->pages.end; ++index)
+        isUsed[index] = true;
+  }
+
+  bool operator()(Address pointer) const {
+    return pointer / bytes < count && isUsed[pointer / bytes];
+  }
+
+private:
+  static constexpr size_t count = sizeof pageMapLeaves / pageSize;
+  static constexpr size_t bytes = (size_t{1} << addressBits) / count;
+  std::bitset<count> isUsed;
+};
+
+} // namespace
 
 ChangedHeap::ChangedHeap() {
   if (!isKnown)
@@ -42,6 +67,7 @@ bool ChangedHeap::hasNoLeak(const LiveStack &own, const StoppedThreads &stopped,
 
   constexpr size_t largestInheritedFollowed = 64 * kibibyte;
   const Roots roots(own, stopped);
+  const Regions regions(spans);
   Vector<Range> pending;
   const auto reach = [&](Block &block) {
     if (block.record[Record::reached] || !std::ranges::binary_search(spans, block.span))
@@ -52,9 +78,9 @@ bool ChangedHeap::hasNoLeak(const LiveStack &own, const StoppedThreads &stopped,
     if (isOwn || block.size <= largestInheritedFollowed)
       pending.push(block.bytes());
   };
-  roots.visit([&](Range bytes) { forEachReference(bytes, reach); });
+  roots.visit([&](Range bytes) { forEachReference(bytes, reach, regions); });
   while (unreached && !pending.empty())
-    forEachReferenceIn(pending.pop(), roots, reach);
+    forEachReferenceIn(pending.pop(), roots, reach, regions);
   LostBlockCounts lost;
   forEachBlock([&](Block &block) {
     if (block.record[Record::reached]) {

@@ -24,27 +24,34 @@ template <class Visit>
 /// Packed structures hold pointers at any offset. Looking there too is eight times the work.
 enum class Stride { Words, Unaligned, Both };
 
-/// An aligned pointer may be tagged in its top 16 bits.
-template <Stride Step = Stride::Words, class Visit>
-[[gnu::always_inline]] inline void forEachReference(Range bytes, Visit visit) {
+struct AnyPointer {
+  bool operator()(Address) const { return true; }
+};
+
+/// An aligned pointer may be tagged in its top 16 bits. Only wanted pointers are looked up.
+template <Stride Step = Stride::Words, class Visit, class Filter = AnyPointer>
+[[gnu::always_inline]] inline void forEachReference(Range bytes, Visit visit,
+                                                    Filter isWanted = {}) {
   constexpr size_t step = Step == Stride::Words ? sizeof(Address) : 1;
   for (Address at = roundUp(bytes.begin, step); at + sizeof at <= bytes.end; at += step) {
     Address word;
     memcpy(&word, pointerTo(at), sizeof word);
     const bool isAligned = Step == Stride::Words || at % sizeof at == 0;
-    if (Step != Stride::Unaligned || !isAligned)
-      followReference(isAligned ? withoutTag(word) : word, visit);
+    const Address pointer = isAligned ? withoutTag(word) : word;
+    if ((Step != Stride::Unaligned || !isAligned) && isWanted(pointer))
+      followReference(pointer, visit);
   }
 }
 
 /// The same for the contents of a block.
-template <Stride Step = Stride::Words, class Visit>
-[[gnu::always_inline]] inline void forEachReferenceIn(Range block, const Roots &roots,
-                                                      Visit visit) {
+template <Stride Step = Stride::Words, class Visit, class Filter = AnyPointer>
+[[gnu::always_inline]] inline void forEachReferenceIn(Range block, const Roots &roots, Visit visit,
+                                                      Filter isWanted = {}) {
   if (block.size() < pageSize && block.begin % pageSize)
-    forEachReference<Step>(block, visit);
+    forEachReference<Step>(block, visit, isWanted);
   else
-    roots.visitLargeBlock(block, [&](Range part) { forEachReference<Step>(part, visit); });
+    roots.visitLargeBlock(block,
+                          [&](Range part) { forEachReference<Step>(part, visit, isWanted); });
 }
 
 } // namespace heapwarden
