@@ -1,6 +1,6 @@
 // A transfer between coroutines is a jump wherever it is one in the plain build.
 // RUN: ulimit -S -s 1024
-// RUN: for flags in -O2 "-O3 -g -fPIC -fno-plt" -Os "-O2 -fsanitize=address -DLARGE=1" \
+// RUN: for flags in -O2 "-O3 -g -fPIC -fno-plt" -Os -Oz "-O2 -fsanitize=address -DLARGE=1" \
 // RUN:     "-O2 -fstack-protector-all -fcf-protection -fno-omit-frame-pointer"; do \
 // RUN:   heapwarden --strict g++ -std=c++20 $flags %s -o %t && %t || exit 1; \
 // RUN:   %status 23 %t fault 2>&1 | FileCheck %s || exit 1; \

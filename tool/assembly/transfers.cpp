@@ -155,12 +155,13 @@ private:
 
   /// What clears shadow, tests the stack protector, and restores registers.
   static bool isOrdinary(const Instruction &instruction) {
-    constexpr StringRef stems[] = {"mov", "vmov", "pxor",  "vpxor",    "xor",
-                                   "lea", "add",  "sub",   "shr",      "and",
-                                   "cmp", "pop",  "vzero", "rep stos", "nop"};
-    return !instruction.operands.contains("%r11") && llvm::any_of(stems, [&](StringRef stem) {
-      return instruction.mnemonic.starts_with(stem);
-    });
+    constexpr StringRef stems[] = {"mov", "vmov", "xor",  "lea", "add",   "sub",      "shr",
+                                   "and", "cmp",  "push", "pop", "vzero", "rep stos", "nop"};
+    const bool writesVector = instruction.operands.rsplit('%').second.substr(1, 2) == "mm";
+    return !instruction.operands.contains("%r11") &&
+           (writesVector || llvm::any_of(stems, [&](StringRef stem) {
+              return instruction.mnemonic.starts_with(stem);
+            }));
   }
 
   const Lines lines;

@@ -29,6 +29,11 @@ TEST(Transfers, CopiesTheEpilogueWithWhatItSaysOfTheFrame) {
             ".cfi_restore 14; .L1_5:; popq %rbp; .cfi_def_cfa_offset 8; " + jump);
 }
 
+TEST(Transfers, CopiesWhateverFillsAVector) {
+  const std::string fill = "pshufd $0, %xmm0, %xmm0; vpbroadcastd %eax, %ymm1; ";
+  EXPECT_EQ(copyOf(fill + "ret"), fill + jump);
+}
+
 TEST(Transfers, CopiesLoopsAndBothWaysOfABranch) {
   const std::string asAtCall = ".cfi_restore_state; .cfi_remember_state; ";
   EXPECT_EQ(copyOf(".L1:; addl $1, %eax; jb .L1; ret"), ".L1_5:; addl $1, %eax; jb .L1_5; " + jump);
