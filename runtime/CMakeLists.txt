@@ -25,12 +25,12 @@ function(add_runtime_objects target)
   add_library(${target} OBJECT ${ARGN})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE HEAPWARDEN_CHECKED)
-  # Always optimised, since the entry points rely on inlining to find their caller. Without
-  # built-ins, the compiler does not turn the allocator's own code into calls of it.
+  # Always optimised, since the entry points rely on inlining and tail calls to find their caller.
+  # Without built-ins, the compiler does not turn the allocator's own code into calls of it.
   target_compile_options(${target} PRIVATE -O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics
     -fasynchronous-unwind-tables -ftls-model=initial-exec -fno-strict-aliasing -fsized-deallocation
     -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free -fno-stack-protector
-    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -fno-lto -fno-tree-slp-vectorize
+    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -fno-lto -fno-tree-slp-vectorize -foptimize-sibling-calls
     "SHELL:-include runtime/platform/glibc/own_calls.h")
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -164,13 +164,12 @@ void startAccessChecks() {
   const Locked mappings(Lock::Mappings);
   const Locked pages(Lock::Pages);
   hasShadow = true;
-  sizeClasses = &classesWithGaps;
   forEachSpan([](Span &span) {
     if (span.kind == SpanKind::Run) {
       poison(span.pages, Poison::Heap);
       for (size_t index = 0; index < span.slotCount; ++index)
         if (const Block block(span, index); block.record.inUse())
-          unpoisonSmallBlock(block.user, block.size);
+          unpoisonSmallBlock({block.user, block.size});
     } else if (span.record.load().inUse()) {
       unpoisonLargeBlock(span, 0);
     }

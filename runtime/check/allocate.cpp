@@ -39,7 +39,7 @@ void countBlocks(const ThreadLease &thread, unsigned sizeClass, size_t count) {
 bool refill(const ThreadLease &thread, unsigned sizeClass) {
   SlotCache *cache = thread ? &thread->caches[sizeClass] : nullptr;
   if (!cache || !cache->canTake())
-    countBlocks(thread, sizeClass, std::max(cache ? cache->prepareTake(sizeClass) : 0, 1U));
+    countBlocks(thread, sizeClass, std::max(cache ? cache->prepareTake(sizeClass) : 0, size_t{1}));
   return cache && cache->canTake();
 }
 
@@ -48,7 +48,7 @@ bool takeSlot(unsigned sizeClass, FreeSlot &slot) {
   if (!refill(thread, sizeClass))
     return takeSlots(sizeClass, {&slot, 1});
   slot = thread->caches[sizeClass].next();
-  thread->caches[sizeClass].dropNext(0);
+  thread->caches[sizeClass].dropNext(smallestSlot, hasShadow);
   return true;
 }
 
@@ -134,14 +134,17 @@ void *allocateFromHost(size_t size, size_t alignment, Form form) {
   if (wantsZeros || isFenced)
     repair(block);
   if (hasShadow && inRun)
-    unpoisonSmallBlock(block.user, size);
+    unpoisonSmallBlock({block.user, size});
   else if (hasShadow)
     unpoisonLargeBlock(*block.span, placed.zeroed ? size : 0);
   block.update(block.record);
   if (isFenced && isWatched(origin))
     startWatching(*block.span);
-  if (origin.isEarly)
-    origin.isEarly = sampling::staysEarly(++origin.earlyBlocks, isFenced) || isWatched(origin);
+  if (origin.isEarly && !sampling::staysEarly(++origin.earlyBlocks, isFenced) &&
+      !isWatched(origin)) {
+    origin.isEarly = false;
+    origin.shape.store(shapeOf(size), std::memory_order_relaxed);
+  }
   if (!inRun)
     sampling::afterTaking(size);
   return pointerTo(block.user);
@@ -177,7 +180,7 @@ void *allocateInGeneral(size_t size, size_t alignment, Form form, Caller caller)
     return allocateFromHost(size, alignment, form);
   Event &origin = ThreadLease().eventOf(caller, Action::call(form, alignment));
   if (currentThread && !alignment && size < tuning.smallSizeEnd)
-    return allocateSmall(size, form, origin);
+    return allocateSmall(size, form, origin, *currentThread);
   return allocateFor(origin, size, alignment);
 }
 

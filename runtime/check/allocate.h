@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/check/epoch.h"
-#include "runtime/check/thread_state.h"
-#include "runtime/heap/shadow.h"
+#include "runtime/check/guess.h"
+#include "runtime/check/shapes.h"
 #include "runtime/heap/tuning.h"
 
 namespace heapwarden {
@@ -13,55 +13,85 @@ void *allocateInGeneral(size_t size, size_t alignment, Form form, Caller caller)
 /// A mapping gets `spare` bytes of room to grow.
 void *allocateFor(Event &origin, size_t size, size_t alignment, size_t spare = 0);
 
-/// Opens the thread's next slot, or else calls `Otherwise(size, origin)`. It is a function of its
-/// own, reached by a jump, so that neither it nor the entry point runs out of registers.
+template <auto Otherwise> struct Opening {
+  template <bool WithShadow, size_t Length> struct Path {
+    [[gnu::noinline]] static void *run(size_t size, Event &origin, ThreadState &thread) {
+      constexpr auto anyLength = Path<WithShadow, 0>::run;
+      if (Length && !Chunk::hasLength(size, Length)) [[unlikely]] {
+        origin.shape.store(0, std::memory_order_relaxed);
+        return anyLength(size, origin, thread);
+      }
+      size_t room =
+          Length && !WithShadow ? Length - Chunk::headBytes - Chunk::leastTailBytes : size;
+      // As a branch, this lets the processor find the slot while it still confirms the stack.
+      if (WithShadow && origin.extraGap) [[unlikely]] {
+        asm("");
+        room += origin.extraGap;
+      }
+      SlotCache &cache = thread.caches[sizeClassFor(room, WithShadow)];
+      if ((!Length && origin.isEarly) || !cache.canTake()) [[unlikely]]
+        return Otherwise(size, origin);
+      const FreeSlot slot = cache.next();
+      // An old chunk of another length or alignment fails this too, and is then looked at closer.
+      if (const Record old = slot.record->load();
+          usually(old.word != 0) &&
+          !Chunk::ofLength<Length>(slot.user, old[Record::size]).releasedIsIntact()) [[unlikely]]
+        return Length ? anyLength(size, origin, thread) : Otherwise(size, origin);
+      const Chunk chunk = Chunk::ofLength<Length>(slot.user, size);
+      cache.dropNext(chunk.bytes(), WithShadow);
+      slot.record->store(Record::taken());
+      chunk.writeFresh(origin.tag);
+      if (WithShadow)
+        unpoisonSmallBlock(chunk);
+      const Record live = Record::opened(origin.id, epochForNewBlock(), size);
+      slot.record->store(live);
+      thread.newest = {slot, live, &origin};
+      return pointerTo(slot.user);
+    }
+  };
+};
+
+/// Opens the thread's next slot, or else calls `Otherwise(size, origin)`. That work is a function
+/// of its own, reached by a jump, so that neither it nor the entry point runs out of registers.
 template <auto Otherwise>
-[[gnu::noinline]] void *openNextSlot(size_t size, Event &origin, ThreadState &thread) {
-  size_t room = size;
-  // As a branch, this lets the processor find the slot while it still confirms the stack.
-  if (origin.extraGap) [[unlikely]] {
-    asm("");
-    room += origin.extraGap;
-  }
-  SlotCache &cache = thread.caches[sizeClassFor(room)];
-  if (origin.isEarly || !cache.canTake()) [[unlikely]]
-    return Otherwise(size, origin);
-  const FreeSlot slot = cache.next();
-  // A chunk of another alignment fails this too, and is then looked at properly.
-  if (const Record old = slot.record->load();
-      old.word && !Chunk(slot.user, old[Record::size]).releasedIsIntact()) [[unlikely]]
-    return Otherwise(size, origin);
-  cache.dropNext(size);
-  slot.record->store(Record::taken());
-  Chunk(slot.user, size).writeFresh(origin.tag);
-  if (hasShadow)
-    unpoisonSmallBlock(slot.user, size);
-  const Record live = Record::opened(origin.id, epochForNewBlock(), size);
-  slot.record->store(live);
-  thread.newest = {slot, live, &origin};
-  return pointerTo(slot.user);
+[[gnu::always_inline]] inline void *openNextSlot(size_t size, Event &origin, ThreadState &thread) {
+  return pathFor<Opening<Otherwise>::template Path>(origin)(size, origin, thread);
 }
 
 void *allocateSlowly(size_t size, Event &origin);
 
-/// Null unless the block is small, and its stack is the one guessed.
-[[gnu::always_inline]] inline Event *guessedOriginOf(size_t size, Form form, Caller caller) {
-  return currentThread && size < tuning.smallSizeEnd ? currentThread->guessedCallOf(caller, form)
-                                                     : nullptr;
-}
-
 /// For a small size, in a thread that has a state.
-[[gnu::always_inline]] inline void *allocateSmall(size_t size, Form form, Event &origin) {
+template <auto Slowly = allocateSlowly>
+[[gnu::always_inline]] inline void *allocateSmall(size_t size, Form form, Event &origin,
+                                                  ThreadState &thread) {
   if (form != __heapwarden_form_calloc)
-    return openNextSlot<allocateSlowly>(size, origin, *currentThread);
-  void *block = openNextSlot<allocateSlowly>(size, origin, *currentThread);
+    return openNextSlot<Slowly>(size, origin, thread);
+  void *block = openNextSlot<Slowly>(size, origin, thread);
   return block ? memset(block, 0, size) : nullptr;
 }
 
-[[gnu::always_inline]] inline void *allocate(size_t size, Form form, Caller caller) {
-  if (Event *origin = guessedOriginOf(size, form, caller)) [[likely]]
-    return allocateSmall(size, form, *origin);
-  return allocateInGeneral(size, 0, form, caller);
-}
+/// The fast path of one form. `InGeneral` takes every case, and `Slowly` those of a known event.
+template <Form Called, auto InGeneral = allocateInGeneral, auto Slowly = allocateSlowly>
+class Allocation {
+public:
+  /// Only as the tail of an entry point.
+  [[gnu::always_inline]] static void *start(size_t size) {
+    ThreadState *thread = currentThread;
+    if (!thread || size >= tuning.smallSizeEnd) [[unlikely]]
+      return unguessed(size);
+    return Guess<guessed, unguessed, size_t>::start(size, *thread);
+  }
+
+private:
+  [[gnu::noinline]] static void *unguessed(size_t size) {
+    return InGeneral(size, 0, Called, thisCaller());
+  }
+
+  [[gnu::always_inline]] static void *guessed(size_t size, ThreadState &thread, Event &origin) {
+    if (!isCallOf(origin, Called)) [[unlikely]]
+      return unguessed(size);
+    return allocateSmall<Slowly>(size, Called, origin, thread);
+  }
+};
 
 } // namespace heapwarden

@@ -79,7 +79,7 @@ bool grantGuardPages(const Event &origin, size_t size) {
   Root &line = *origin.stack->root;
   const bool granted = sampling::grantsGuardPages(
       {size, origin.earlyBlocks, origin.stack->isRecursive ? line.guardedBlocks : 0,
-       line.isUsersLine, mappingTotals().fencedCount});
+       line.usersLine != nullptr, mappingTotals().fencedCount});
   line.guardedBlocks += granted;
   return granted;
 }

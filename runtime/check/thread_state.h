@@ -16,27 +16,13 @@ struct ExpectedRelease {
 
 /// The block that the fast path opened last, for the hook that is likely to follow.
 struct NewestBlock {
-  FreeSlot slot{};
+  /// No pointer is 1 at first, not even null.
+  FreeSlot slot{1, nullptr};
   Record record;
   const Event *origin = &unknownEvent;
 };
 
 struct ThreadState {
-  /// Null unless both the stack and the action are those guessed. It makes no call, so an entry
-  /// point that leaves all else to a tail call saves few registers.
-  [[gnu::always_inline]] Event *guessedEventOf(Caller caller, const Action &action) {
-    const Stack *stack = predictor.confirmedStackOf(caller);
-    Event *recent = stack ? stack->recentEvent.load(std::memory_order_acquire) : nullptr;
-    return stack && recent->action == action ? recent : nullptr;
-  }
-
-  /// No hook has a call's return address, so its traits are enough to know it by.
-  [[gnu::always_inline]] Event *guessedCallOf(Caller caller, Form form) {
-    const Stack *stack = predictor.confirmedStackOf(caller);
-    Event *recent = stack ? stack->recentEvent.load(std::memory_order_acquire) : nullptr;
-    return stack && recent->action.traits == Action::call(form).traits ? recent : nullptr;
-  }
-
   Event &eventOf(Caller caller, const Action &action) {
     return eventAt(*predictor.stackOf(caller), action);
   }
@@ -45,9 +31,9 @@ struct ThreadState {
   NewestBlock newest;
   /// Released, and not yet counted towards a sweep.
   size_t releasedBytes = 0;
+  ThreadState *next = nullptr;
   SlotCache caches[sizeClassCount];
   Predictor predictor;
-  ThreadState *next = nullptr;
 };
 
 /// Null until the thread has proved busy, and again once it is ending.

@@ -5,10 +5,10 @@ using namespace heapwarden;
 
 HEAPWARDEN_HOOK void __heapwarden_made(const volatile void *pointer, const char *site,
                                        const char *type, unsigned long traits) {
-  noteMade(addressOf(pointer), {site, type, traits}, thisCaller());
+  noteMade(addressOf(pointer), {site, type, traits});
 }
 
 HEAPWARDEN_HOOK int __heapwarden_releasing(const volatile void *pointer, const char *site,
                                            const char *type, unsigned long traits) {
-  return noteReleasing(addressOf(pointer), {site, type, traits}, thisCaller());
+  return noteReleasing(addressOf(pointer), {site, type, traits});
 }

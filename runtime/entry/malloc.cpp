@@ -27,48 +27,50 @@ void *allocateAligned(size_t size, size_t alignment, Form form, Caller caller) {
                            caller);
 }
 
-[[gnu::always_inline]] inline void *resize(void *pointer, size_t size, Form form, Caller caller) {
-  if (!pointer)
-    return allocate(size, form, caller);
+template <Form Called> [[gnu::noinline]] void *resizeBlock(void *pointer, size_t size) {
   if (size != 0)
-    return reallocate(addressOf(pointer), size, form, caller);
-  releaseInGeneral(addressOf(pointer), form, noSize, 0, caller);
+    return reallocate(addressOf(pointer), size, Called, thisCaller());
+  releaseInGeneral(addressOf(pointer), Called, noSize, 0, thisCaller());
   return nullptr;
+}
+
+template <Form Called> [[gnu::always_inline]] inline void *resize(void *pointer, size_t size) {
+  return pointer ? resizeBlock<Called>(pointer, size) : Allocation<Called>::start(size);
 }
 
 } // namespace
 
 HEAPWARDEN_EXPORT void *malloc(size_t size) noexcept {
-  return allocate(size, __heapwarden_form_malloc, thisCaller());
+  return Allocation<__heapwarden_form_malloc>::start(size);
 }
 
 HEAPWARDEN_EXPORT void free(void *pointer) noexcept {
-  release(pointer, __heapwarden_form_free, noSize, thisCaller());
+  Release<__heapwarden_form_free>::start(pointer);
 }
 
 HEAPWARDEN_EXPORT void free_sized(void *pointer, size_t size) noexcept {
-  release(pointer, __heapwarden_form_free, size, thisCaller());
+  Release<__heapwarden_form_free, true>::start(pointer, size);
 }
 
 /// The alignment is not compared: a block's record keeps the one that it got, which may be larger.
 HEAPWARDEN_EXPORT void free_aligned_sized(void *pointer, size_t, size_t size) noexcept {
-  release(pointer, __heapwarden_form_free, size, thisCaller());
+  Release<__heapwarden_form_free, true>::start(pointer, size);
 }
 
 HEAPWARDEN_EXPORT void *calloc(size_t count, size_t size) noexcept {
   if (__builtin_mul_overflow(count, size, &size))
     return failWith(ENOMEM);
-  return allocate(size, __heapwarden_form_calloc, thisCaller());
+  return Allocation<__heapwarden_form_calloc>::start(size);
 }
 
 HEAPWARDEN_EXPORT void *realloc(void *pointer, size_t size) noexcept {
-  return resize(pointer, size, __heapwarden_form_realloc, thisCaller());
+  return resize<__heapwarden_form_realloc>(pointer, size);
 }
 
 HEAPWARDEN_EXPORT void *reallocarray(void *pointer, size_t count, size_t size) noexcept {
   if (__builtin_mul_overflow(count, size, &size))
     return failWith(ENOMEM);
-  return resize(pointer, size, __heapwarden_form_reallocarray, thisCaller());
+  return resize<__heapwarden_form_reallocarray>(pointer, size);
 }
 
 HEAPWARDEN_EXPORT void *memalign(size_t alignment, size_t size) noexcept {

@@ -91,12 +91,8 @@ void *orThrow(void *block) {
   return orThrow(allocateWithHandler(size, alignment, form, caller));
 }
 
-[[gnu::always_inline]] inline void *newBlock(size_t size, Form form, Caller caller) {
-  // No event of this form is made unless the operators are the runtime's.
-  if (Event *origin = guessedOriginOf(size, form, caller)) [[likely]]
-    return openNextSlot<newSlowly>(size, *origin, *currentThread);
-  return allocateOrThrow(size, 0, form, caller);
-}
+/// No event of such a form is made unless the operators are the runtime's.
+template <Form Called> using New = Allocation<Called, allocateOrThrow, newSlowly>;
 
 void *newAligned(size_t size, std::align_val_t alignment, Form form, Caller caller) {
   if (!std::has_single_bit(static_cast<size_t>(alignment)))
@@ -116,12 +112,11 @@ void *newOrNull(size_t size, std::align_val_t alignment, Form form, Caller calle
   }
 }
 
-template <class Plainer>
-[[gnu::always_inline]] inline void deleteBlock(void *pointer, Form form, size_t size,
-                                               Plainer plainer) {
+template <Form Called, class... Size>
+[[gnu::always_inline]] inline void deleteBlock(auto plainer, void *pointer, Size... size) {
   if (!operatorsAreOurs) [[unlikely]]
     return plainer();
-  release(pointer, form, size, thisCaller());
+  Release<Called, sizeof...(Size)>::start(pointer, size...);
 }
 
 template <class Plainer>
@@ -138,12 +133,12 @@ template <class Plainer>
 // All in one section, by whose ends a replaced operator is told from these.
 #define HEAPWARDEN_OPERATOR [[gnu::weak, gnu::section("heapwarden_operators")]]
 
-HEAPWARDEN_OPERATOR void *operator new(size_t size) {
-  return newBlock(size, newForm, thisCaller());
-}
+HEAPWARDEN_OPERATOR void *operator new(size_t size) { return New<newForm>::start(size); }
 
 HEAPWARDEN_OPERATOR void *operator new[](size_t size) {
-  return operatorsAreOurs ? newBlock(size, newArrayForm, thisCaller()) : operator new(size);
+  if (!operatorsAreOurs) [[unlikely]]
+    return operator new(size);
+  return New<newArrayForm>::start(size);
 }
 
 HEAPWARDEN_OPERATOR void *operator new(size_t size, std::align_val_t alignment) {
@@ -176,19 +171,19 @@ HEAPWARDEN_OPERATOR void *operator new[](size_t size, std::align_val_t alignment
 }
 
 HEAPWARDEN_OPERATOR void operator delete(void *pointer) noexcept {
-  deleteBlock(pointer, deleteForm, noSize, [=] { free(pointer); });
+  deleteBlock<deleteForm>([=] { free(pointer); }, pointer);
 }
 
 HEAPWARDEN_OPERATOR void operator delete[](void *pointer) noexcept {
-  deleteBlock(pointer, deleteArrayForm, noSize, [=] { operator delete(pointer); });
+  deleteBlock<deleteArrayForm>([=] { operator delete(pointer); }, pointer);
 }
 
 HEAPWARDEN_OPERATOR void operator delete(void *pointer, size_t size) noexcept {
-  deleteBlock(pointer, deleteForm, size, [=] { operator delete(pointer); });
+  deleteBlock<deleteForm>([=] { operator delete(pointer); }, pointer, size);
 }
 
 HEAPWARDEN_OPERATOR void operator delete[](void *pointer, size_t size) noexcept {
-  deleteBlock(pointer, deleteArrayForm, size, [=] { operator delete[](pointer); });
+  deleteBlock<deleteArrayForm>([=] { operator delete[](pointer); }, pointer, size);
 }
 
 HEAPWARDEN_OPERATOR void operator delete(void *pointer, const std::nothrow_t &) noexcept {

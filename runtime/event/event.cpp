@@ -86,7 +86,7 @@ Event *findOrCreate(Stack &stack, const Action &action, const Event *origin, uin
 
 void noteSite(const Event &event) {
   if (event.action.site && !event.action.has(__heapwarden_in_system_header))
-    event.stack->root->isUsersLine = true;
+    event.stack->root->usersLine = event.action.site;
 }
 
 } // namespace

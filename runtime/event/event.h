@@ -42,7 +42,11 @@ struct Action {
   Action withCountBytes(size_t bytes) const {
     return {site, type, traits | call({}, bytes).traits};
   }
-  bool operator==(const Action &) const = default;
+  /// The fast paths expect it to hold.
+  [[gnu::always_inline]] bool operator==(const Action &other) const {
+    return usually(site == other.site) && usually(type == other.type) &&
+           usually(traits == other.traits);
+  }
 
   const char *site = nullptr;
   /// For an access, which has no form, the library call's name.
@@ -58,6 +62,10 @@ struct Event {
     return (origin.signature & signatureMask) | static_cast<uint64_t>(called) << 6;
   }
 
+  bool isCleanAtCall(const Event &origin, Family called) const {
+    return cleanAtCall.load(std::memory_order_relaxed) == pairWith(origin, called);
+  }
+
   Action action;
   /// The event that a hook last made of this one.
   std::atomic<Event *> refinement = &unknownEvent;
@@ -68,6 +76,8 @@ struct Event {
   /// For a release, the last allocation that the judge found clean at each stage; see `pairWith`.
   std::atomic<uint64_t> cleanAtExpression = 0;
   std::atomic<uint64_t> cleanAtCall = 0;
+  /// For a refinement, the call that served the block; otherwise the event itself.
+  Event *call = this;
   uint32_t id = 0;
   /// Goes into the debug header: the stack's id, and the family that served the block.
   uint32_t tag = 0;
@@ -78,6 +88,8 @@ struct Event {
   Family served = Family::Malloc;
   /// Its next block is early, as sampling.h has it.
   bool isEarly = true;
+  /// That of all its blocks since the early ones, or 0; see check/shapes.h.
+  std::atomic<uint8_t> shape = 0;
   /// No code of the program's runs between this release's hook and its call, so both are judged at
   /// the call, which looks the block up only once.
   bool goesStraightToCall = false;
@@ -92,8 +104,6 @@ struct Event {
   uint32_t loggedIn = 0;
 
   Stack *stack = nullptr;
-  /// For a refinement, the call that served the block; otherwise the event itself.
-  Event *call = this;
   Event *next = nullptr;
   /// Copies, which outlive the library.
   const char *siteText = nullptr;

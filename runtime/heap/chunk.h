@@ -5,7 +5,8 @@
 //         4             8              4          size        4 to 19           4
 #pragma once
 
-#include "runtime/platform/processor.h"
+#include "runtime/base/usually.h"
+#include "runtime/heap/pieces.h"
 
 #include <algorithm>
 #include <cstring>
@@ -45,6 +46,19 @@ public:
     length = end - start();
   }
 
+  /// Whether a block of this size has a chunk of that length.
+  static constexpr bool hasLength(size_t size, size_t bytes) {
+    return bytes - headBytes - leastTailBytes - size < alignment;
+  }
+
+  /// The same chunk, with a length that the compiler knows. With 0 it knows none.
+  template <size_t Length> static Chunk ofLength(Address user, size_t size) {
+    Chunk chunk(user, size);
+    if (Length)
+      chunk.end = chunk.start() + (chunk.length = Length);
+    return chunk;
+  }
+
   Address start() const { return user - headBytes; }
   size_t bytes() const { return length; }
   Range guard() const { return {user + size, hasBottomCookie ? end - cookieBytes : end}; }
@@ -71,27 +85,31 @@ public:
 
   [[gnu::always_inline]] void writeReleased() const {
     fillBody(repeated(releasedByte));
-    store(start(), releasedHead());
-    store(end - 16, releasedTail());
+    store(start(), repeated(releasedByte));
+    store(end - 16, repeated(releasedByte));
+    write(start(), cookie(false));
+    if (hasBottomCookie)
+      write(end - cookieBytes, cookie(false));
   }
 
   [[gnu::always_inline]] bool frameIsIntact(uint32_t tag) const {
-    const Sixteen head = load(start()) ^ Sixteen { topWord(tag), sizeWord() };
+    if (!holds(start(), cookie(true)) || !holds(start() + 4, tag) || !holds(start() + 8, size) ||
+        !holds(start() + 12, fourOf(guardByte))) [[unlikely]]
+      return false;
     if (!hasBottomCookie)
-      return isZero(head | damageToGuardBytes(end, tailBytes()));
-    return read(end - 8) == bottomWord(guardByte, true) &&
-           isZero(head | damageToGuardBytes(end - 8, tailBytes() - 8));
+      return endsInGuardBytes(end, tailBytes());
+    return holds(end - cookieBytes, cookie(true)) && holds(end - 8, fourOf(guardByte)) &&
+           endsInGuardBytes(end - 8, tailBytes() - 8);
   }
 
   [[gnu::always_inline]] bool releasedIsIntact() const {
-    const Sixteen released = repeated(releasedByte);
-    Sixteen damage = (load(start()) ^ releasedHead()) | (load(end - 16) ^ releasedTail());
-    if (bytes() > 32) {
-      damage |= load(end - 32) ^ released;
-      forEachBodyPair(
-          [&](Address at) { damage |= (load(at) ^ released) | (load(at + 16) ^ released); });
-    }
-    return isZero(damage);
+    const auto isReleased = [](Address at) { return load(at) == repeated(releasedByte); };
+    SixteenBytes intact = isReleased(start() + cookieBytes) & isReleased(end - cookieBytes - 16);
+    if (length > 32) [[likely]]
+      forEachBodyPiece([&](Address at) { intact &= isReleased(at); });
+    return holds(start(), cookie(false)) &&
+           holds(end - cookieBytes, hasBottomCookie ? cookie(false) : fourOf(releasedByte)) &&
+           usually(bitsOf(intact) == 0xffff);
   }
 
   /// Whether the byte at `at`, within the chunk, differs from what was written there.
@@ -117,37 +135,24 @@ public:
   bool hasBottomCookie = true;
 
 private:
-  static Sixteen load(Address at) {
-    Sixteen value;
+  static SixteenBytes load(Address at) {
+    SixteenBytes value;
     __builtin_memcpy(&value, pointerTo(at), sizeof value);
     return value;
   }
-  static void store(Address at, Sixteen value) {
+  static void store(Address at, SixteenBytes value) {
     __builtin_memcpy(pointerTo(at), &value, sizeof value);
   }
-  static uint64_t read(Address at) { return *pointerTo<uint64_t>(at); }
-  template <class Word> static void write(Address at, Word word) { *pointerTo<Word>(at) = word; }
-  static Sixteen repeated(uint8_t byte) { return Sixteen{eightOf(byte), eightOf(byte)}; }
-
-  /// Zero if the `count` bytes before `stop`, at most 16, are guard bytes.
-  static Sixteen damageToGuardBytes(Address stop, size_t count) {
-    alignas(32) static constexpr uint64_t noneThenAll[] = {0, 0, ~uint64_t{0}, ~uint64_t{0}};
-    return (load(stop - 16) ^ repeated(guardByte)) & load(addressOf(noneThenAll) + count);
+  [[gnu::always_inline]] static bool holds(Address at, uint32_t word) {
+    return usually(*pointerTo<uint32_t>(at) == word);
   }
+  static void write(Address at, uint32_t word) { *pointerTo<uint32_t>(at) = word; }
+  static constexpr uint32_t fourOf(uint8_t byte) { return eightOf(byte) >> 32; }
+  static SixteenBytes repeated(uint8_t byte) { return SixteenBytes{} + static_cast<int8_t>(byte); }
 
-  // The first and the last 16 bytes of a released chunk: the pattern, with a cookie at the very
-  // end.
-  using Quarters = uint32_t __attribute__((vector_size(16)));
-  static constexpr auto fourReleased = static_cast<uint32_t>(eightOf(releasedByte));
-  Quarters releasedQuarters() const {
-    return Quarters{cookie(false), 0, 0, 0} | Quarters{0, fourReleased, fourReleased, fourReleased};
-  }
-  Sixteen releasedHead() const { return reinterpret_cast<Sixteen>(releasedQuarters()); }
-  Sixteen releasedTail() const {
-    const Quarters head = releasedQuarters();
-    return hasBottomCookie
-               ? reinterpret_cast<Sixteen>(__builtin_shufflevector(head, head, 3, 2, 1, 0))
-               : repeated(releasedByte);
+  /// Whether the `count` bytes before `stop`, at most 16, are guard bytes.
+  static bool endsInGuardBytes(Address stop, size_t count) {
+    return usually((bitsOf(load(stop - 16) == repeated(guardByte)) ^ 0xffff) << count <= 0xffff);
   }
 
   size_t tailBytes() const { return length - headBytes - size; }
@@ -161,49 +166,32 @@ private:
                            : eightOf(pattern);
   }
 
-  void writeEnds(uint32_t tag) const {
-    if (hasBottomCookie)
-      write(end - 8, bottomWord(guardByte, true));
-    else
+  [[gnu::always_inline]] void writeEnds(uint32_t tag) const {
+    if (hasBottomCookie) {
+      write(end - 8, fourOf(guardByte));
+      write(end - cookieBytes, cookie(true));
+    } else {
       memset(pointerTo(user + size), guardByte, tailBytes());
-    write(start(), topWord(tag));
-    write(start() + 8, sizeWord());
-  }
-
-  /// Covers the user data up to the cap in steps of 32 bytes, short of the chunk's last 32. A loop
-  /// over a size that varies ends in a wrong prediction, so the usual sizes take steps that
-  /// overlap.
-  template <class Visit> [[gnu::always_inline]] void forEachBodyPair(Visit visit) const {
-    if (length <= 48)
-      return;
-    const size_t body = length - 48;
-    const Address last = std::max(user, end - 64);
-    const auto fromBothEnds = [&](size_t offset) __attribute__((always_inline)) {
-      visit(user + offset);
-      visit(last - offset);
-    };
-    if (body > 256) {
-      for (Address at = user; at < user + std::min(body, fillCap); at += 32)
-        visit(at);
-      return;
     }
-    fromBothEnds(0);
-    if (body <= 64)
-      return;
-    fromBothEnds(32);
-    if (body <= 128)
-      return;
-    fromBothEnds(64);
-    fromBothEnds(96);
+    write(start(), cookie(true));
+    write(start() + 4, tag);
+    write(start() + 8, size);
+    write(start() + 12, fourOf(guardByte));
   }
 
-  /// Fills the user data up to the cap, and all but the last 16 bytes of the chunk's end.
-  [[gnu::always_inline]] void fillBody(Sixteen pattern) const {
-    forEachBodyPair([&](Address at) {
-      store(at, pattern);
-      store(at + 16, pattern);
-    });
-    store(end - 32, pattern);
+  /// Covers the user data up to the cap, and the 16 bytes before the chunk's last 16. In the
+  /// shortest chunk it covers the two ends instead.
+  template <class Visit> [[gnu::always_inline]] void forEachBodyPiece(Visit visit) const {
+    size_t body = length - 32;
+    if (body > fillCap) [[unlikely]] {
+      visit(end - 32);
+      body = fillCap;
+    }
+    forEachPiece<16>(user, body, visit);
+  }
+
+  [[gnu::always_inline]] void fillBody(SixteenBytes pattern) const {
+    forEachBodyPiece([&](Address at) { store(at, pattern); });
   }
 };
 

@@ -2,6 +2,7 @@
 // states; each change of a record is one of the transitions named here.
 #pragma once
 
+#include "runtime/base/usually.h"
 #include "runtime/platform/glibc/single_threaded.h"
 
 #include <atomic>
@@ -56,7 +57,7 @@ public:
   /// Set only during a leak scan.
   static constexpr Field<describesModule.next, 1, bool> reached{};
   /// In a run, the requested size. A larger block's is in its span.
-  static constexpr Field<reached.next, 14> size{};
+  static constexpr Field<reached.next, 14, size_t> size{};
   /// The event that allocated it.
   static constexpr Field<size.next, eventIdBits> origin{};
   /// The event that released it, in every state but Live.
@@ -73,8 +74,8 @@ public:
   }
 
   /// Whether the state is this one and all the given fields are zero.
-  template <class... F> constexpr bool isPlainly(State wanted, F...) const {
-    return (word & (state.mask | ... | F::mask)) == state.place(wanted);
+  template <class... F> [[gnu::always_inline]] constexpr bool isPlainly(State wanted, F...) const {
+    return usually((word & (state.mask | ... | F::mask)) == state.place(wanted));
   }
 
   // These two need only a record's lowest 7 bits, and also take a vector of those.
@@ -95,7 +96,7 @@ public:
     return {state.place(State::Busy) | alignShift.place(shift)};
   }
   /// Busy to Live.
-  static constexpr Record opened(uint32_t event, uint32_t when, uint32_t bytes, unsigned shift = 0,
+  static constexpr Record opened(uint32_t event, uint32_t when, size_t bytes, unsigned shift = 0,
                                  bool early = false) {
     return {state.place(State::Live) | origin.place(event) | epoch.place(when) | size.place(bytes) |
             alignShift.place(shift) | isEarly.place(early)};
@@ -152,8 +153,10 @@ public:
 
   /// The same, where this thread has not changed the record since it loaded `expected`.
   [[gnu::always_inline]] bool replaceFresh(Record expected, Record desired) {
-    if (!isSingleThreaded())
-      return word.compare_exchange_strong(expected.word, desired.word);
+    if (!isSingleThreaded()) [[unlikely]] {
+      uint64_t found = expected.word;
+      return word.compare_exchange_strong(found, desired.word);
+    }
     store(desired);
     return true;
   }

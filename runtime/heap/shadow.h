@@ -3,8 +3,9 @@
 // It is a filter; a hit is judged by the records, the live frames and the lists of globals.
 #pragma once
 
-#include "runtime/platform/processor.h"
+#include "runtime/heap/chunk.h"
 
+#include <array>
 #include <cstring>
 
 namespace heapwarden {
@@ -103,43 +104,39 @@ void unpoison(Range bytes);
 /// Opens all granules that lie in the range. A long stretch of shadow goes back to the system.
 void clearShadow(Range bytes);
 
-/// Writes an even number of shadow bytes, without a call.
+/// Writes an even number of shadow bytes, without a call. With none, it writes two on either side.
 [[gnu::always_inline]] inline void fillShadow(int8_t *start, size_t count, Poison with) {
-  using Sixteen = uint8_t __attribute__((vector_size(16)));
-  const Sixteen pattern = Sixteen{} + static_cast<uint8_t>(with);
-  const auto fillEnds = [&](size_t width) __attribute__((always_inline)) {
-    __builtin_memcpy(start, &pattern, width);
-    __builtin_memcpy(start + count - width, &pattern, width);
-  };
-  if (count <= 8) {
-    if (count >= 4)
-      fillEnds(4);
-    else if (count)
-      __builtin_memcpy(start, &pattern, 2);
-  } else if (count <= 16) {
-    fillEnds(8);
-  } else {
-    fillEnds(16);
-    for (size_t at = 16; at < count - 16; at += 16) {
-      __builtin_memcpy(start + at, &pattern, 16);
-      // Or the compiler makes this loop a call of memset.
-      asm("");
-    }
-  }
+  forEachPiece<2>(addressOf(start), count, [=](Address at) {
+    const auto two = static_cast<uint16_t>(eightOf(static_cast<uint8_t>(with)));
+    __builtin_memcpy(pointerTo(at), &two, sizeof two);
+  });
 }
 
 /// For a block in a run, whose slot is wholly poisoned between its uses.
-[[gnu::always_inline]] inline void unpoisonSmallBlock(Address user, size_t size) {
+[[gnu::always_inline]] inline void unpoisonSmallBlock(const Chunk &chunk) {
   constexpr uint8_t shut = static_cast<uint8_t>(Poison::Heap);
-  static constexpr uint8_t lastTwo[16][2] = {
-      {shut, shut}, {1, shut}, {2, shut}, {3, shut}, {4, shut}, {5, shut}, {6, shut}, {7, shut},
-      {0, shut},    {0, 1},    {0, 2},    {0, 3},    {0, 4},    {0, 5},    {0, 6},    {0, 7}};
-  fillShadow(shadowOf(user), size / 16 * 2, Poison::None);
-  __builtin_memcpy(shadowOf(user) + size / 16 * 2, lastTwo[size % 16], 2);
+  constexpr size_t least = Chunk::headBytes + Chunk::leastTailBytes;
+  // The shadow of a chunk's last 32 bytes, by how much longer than the least its tail is.
+  static constexpr auto lastFour = [] {
+    std::array<std::array<uint8_t, 4>, Chunk::alignment> table{};
+    for (size_t extra = 0; extra < table.size(); ++extra)
+      for (size_t open = 32 - Chunk::leastTailBytes - extra; uint8_t &granule : table[extra]) {
+        granule = open >= granuleBytes ? 0 : open ? open : shut;
+        open -= std::min(open, granuleBytes);
+      }
+    return table;
+  }();
+  const size_t body = (chunk.bytes() - 32) / granuleBytes;
+  int8_t *shadow = shadowOf(chunk.user);
+  fillShadow(shadow, body, Poison::None);
+  __builtin_memcpy(shadow + body - 2, &lastFour[chunk.bytes() - least - chunk.size], 4);
+  __builtin_memset(shadow - 2, shut, 2);
 }
 
-[[gnu::always_inline]] inline void poisonSmallBlock(Address user, size_t size) {
-  fillShadow(shadowOf(user), size / 16 * 2 + 2, Poison::Heap);
+[[gnu::always_inline]] inline void poisonSmallBlock(const Chunk &chunk) {
+  const size_t body = (chunk.bytes() - 32) / granuleBytes;
+  fillShadow(shadowOf(chunk.user), body, Poison::Heap);
+  __builtin_memset(shadowOf(chunk.user) + body, static_cast<uint8_t>(Poison::Heap), 2);
 }
 
 } // namespace heapwarden

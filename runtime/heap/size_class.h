@@ -1,7 +1,7 @@
 // The slot sizes of runs: every multiple of 16 up to 512 bytes, then four to each doubling.
 #pragma once
 
-#include "runtime/heap/chunk.h"
+#include "runtime/heap/shadow.h"
 
 #include <array>
 #include <bit>
@@ -59,8 +59,9 @@ constexpr ClassTable makeClassTable(bool withGaps) {
 
 inline constexpr ClassTable tightClasses = makeClassTable(false);
 inline constexpr ClassTable classesWithGaps = makeClassTable(true);
-inline constinit const ClassTable *sizeClasses = &tightClasses;
 
-inline size_t sizeClassFor(size_t size) { return (*sizeClasses)[(size + 7) / 8]; }
+inline size_t sizeClassFor(size_t size, bool withGaps = hasShadow) {
+  return (withGaps ? classesWithGaps : tightClasses)[(size + 7) / 8];
+}
 
 } // namespace heapwarden

@@ -254,7 +254,7 @@ private:
     if (std::ranges::count(root.recursiveFunctions, function))
       return true;
     if (root.endsAfterFewFrames &&
-        (root.isUsersLine ? depth >= sampling::fewFrames : spent >= sampling::fewLibraryFrames))
+        (root.usersLine ? depth >= sampling::fewFrames : spent >= sampling::fewLibraryFrames))
       return true;
     return stacks.size() >= stacksBeforeThrift && spent >= depthBudget / 2;
   }
@@ -303,10 +303,10 @@ Stack *learn(Frame frame) {
   std::copy_n(draft.steps, draft.depth, stack->steps().begin());
   stack->isRecursive = draft.isRecursive;
   stack->hasFixedFrames = draft.fixedDepth >= draft.depth;
-  if (draft.placedDepth >= draft.depth) {
-    stack->endOfSlots = stack->steps().data() + draft.depth;
+  stack->hasSlots = draft.placedDepth >= draft.depth;
+  stack->closeSteps();
+  if (stack->hasSlots)
     draft.noteFramePointersIn(*stack);
-  }
   stacks.push(stack);
   ++root->stackCount;
   root->recursiveCount += draft.isRecursive;
@@ -342,12 +342,16 @@ std::span<const Address> recursiveFunctionsOf(const Root &root) {
   return {found, end};
 }
 
+/// 0 for a stack that is stale.
+Address innermostFunctionOf(const Stack &stack) {
+  const Address pc = stack.steps().front().pc;
+  return pc & Stack::staleBit ? 0 : factsOf(pc, stack.id).function;
+}
+
 bool allocatesOnUsersLine(Address function) {
   return std::ranges::any_of(stacks, [function](const Stack *stack) {
-    if (!stack->root->isUsersLine || !stack->root->allocates || stack->depth == 0)
-      return false;
-    const Address pc = stack->steps().front().pc;
-    return !(pc & Stack::staleBit) && factsOf(pc, stack->id).function == function;
+    return stack->root->usersLine && stack->root->allocates &&
+           innermostFunctionOf(*stack) == function;
   });
 }
 
@@ -356,7 +360,7 @@ bool cutFurther(Root &root) {
   constexpr unsigned fewestRecursiveStacks = 3;
   if (root.votesToCut < sampling::votesForCut)
     return false;
-  const bool isDue = root.isUsersLine || root.votesToCut >= sampling::votesForCutInLibrary;
+  const bool isDue = root.usersLine || root.votesToCut >= sampling::votesForCutInLibrary;
   // A smart pointer's release need not wait, if the recursion that leads to it is the user's own.
   const bool mayBeDue = !root.allocates && root.votesToCut == sampling::votesForCut;
   if (root.recursiveCount >= fewestRecursiveStacks && (isDue || mayBeDue)) {
@@ -438,11 +442,23 @@ void voteToCut(const Stack &stack) {
   ++root.votesToCut;
   if (&root == &emptyRoot || !cutFurther(root))
     return;
-  root.votesToCut = root.stackCount = root.recursiveCount = 0;
-  for (Stack *other : stacks)
-    if (other->root == &root)
-      makeStale(*other, 0);
-  cutRoots.push({stack.steps()[0].pc & ~Stack::staleBit, &root});
+  const Address function = innermostFunctionOf(stack);
+  for (Stack *other : stacks) {
+    Root &copy = *other->root;
+    // Inlining may have made more roots of the same line, which need not each collect their votes.
+    const bool isSameLine = root.usersLine && copy.usersLine == root.usersLine &&
+                            copy.allocates == root.allocates && function &&
+                            innermostFunctionOf(*other) == function;
+    if (&copy != &root && !isSameLine)
+      continue;
+    if (std::exchange(copy.stackCount, 0)) {
+      copy.recursiveFunctions = root.recursiveFunctions;
+      copy.endsAfterFewFrames = root.endsAfterFewFrames;
+      copy.votesToCut = copy.recursiveCount = 0;
+      cutRoots.push({other->steps()[0].pc & ~Stack::staleBit, &copy});
+    }
+    makeStale(*other, 0);
+  }
 }
 
 Module *moduleAt(Address address) {

@@ -10,28 +10,51 @@ namespace heapwarden {
 void Predictor::serveThisThread() {
   if (std::exchange(starter, threadStarter) == threadStarter)
     return;
-  std::ranges::fill(places, 0);
+  std::ranges::fill(cutLines, Fork{});
+  std::ranges::fill(places, Place{});
   std::ranges::fill(guessesAtForks, nullptr);
 }
 
+Predictor::Fork Predictor::forkAt(uint16_t slot, uint32_t key) {
+  return {static_cast<uint16_t>(sizeof(Address) * slot),
+          static_cast<uint16_t>(indexOf(key, forkBits)), key};
+}
+
+void Predictor::remember(Address sp, Stack &stack, uint16_t tellingSlot) {
+  const auto fitsFork = [](uint16_t slot) { return slot && sizeof(Address) * slot <= UINT16_MAX; };
+  const uint32_t pc = pcAt(sp);
+  Fork &line = cutLines[indexOf(pc, lineBits)];
+  if (stack.isCut && stack.depth == sampling::fewestFrames && fitsFork(stack.steps()[1].slot) &&
+      !line.key)
+    line = forkAt(stack.steps()[1].slot, pc);
+  if (line.key == pc) {
+    const bool belongs = stack.isCut && stack.depth == sampling::fewestFrames;
+    guessAtFork(sp, line) = belongs ? &stack : nullptr;
+    if (belongs)
+      return;
+  }
+
+  const uint32_t key = keyOfPlace(sp);
+  Place &place = places[indexOf(key, placeBits)];
+  if (fitsFork(tellingSlot)) {
+    place.fork = forkAt(tellingSlot, key);
+    // A stack that is cut is the same at any depth.
+    if (stack.isCut)
+      place.fork.salt = indexOf(pc, forkBits);
+  }
+  if (place.isFork() && place.fork.key == key)
+    guessAtFork(sp, place.fork) = &stack;
+  else
+    place.stackPlusOne = addressOf(&stack) + 1;
+}
+
 Stack *Predictor::correct(Caller caller) {
-  Stack *guess = guessFor(caller);
+  Stack *guess = guessAt(caller.sp);
   const Resolved resolved = resolveStack(caller.frame(), guess);
   if (resolved.stack == guess || resolved.stack == &emptyStack)
     return resolved.stack;
 
-  const size_t place = placeOf(caller);
-  Address &entry = places[place];
-  const size_t offset = size_t{8} * resolved.corrections.lastSlot;
-  const bool isFork =
-      guess && offset && returnAddressSlot(caller.sp) % pageSize + offset < pageSize;
-  if (isFork || (entry && entry < pageSize)) {
-    entry = isFork ? offset | (resolved.stack->isCut ? isCutFlag : 0) : entry;
-    guessAtFork(caller, place, entry) = resolved.stack;
-  } else {
-    entry = addressOf(resolved.stack);
-  }
-
+  remember(caller.sp, *resolved.stack, guess ? resolved.corrections.lastSlot : 0);
   corrections += resolved.corrections.count;
   // Sampling picks each root in proportion to what it costs.
   if (corrections >= sampling::correctionsPerSample) [[unlikely]] {

@@ -8,16 +8,18 @@ namespace heapwarden {
 
 class Predictor {
 public:
-  /// The caller's stack if the guess is right, or null.
-  [[gnu::always_inline]] Stack *confirmedStackOf(Caller caller) {
-    Stack *stack = guessFor(caller);
-    return stack && stack->isConfirmedAt(caller) ? stack : nullptr;
+  /// The guess, or null if one of its return addresses is not in its place.
+  [[gnu::always_inline]] Stack *guessWithReturnAddressesAt(Address sp) {
+    Stack *stack = guessAt(sp);
+    return stack && stack->hasReturnAddressesAt(sp) ? stack : nullptr;
   }
 
   /// The caller's stack, exact whether or not the guess is right.
   [[gnu::always_inline]] Stack *stackOf(Caller caller) {
-    Stack *stack = confirmedStackOf(caller);
-    return stack ? stack : correct(caller);
+    Stack *stack = guessWithReturnAddressesAt(caller.sp);
+    return stack && (stack->hasFixedFrames || stack->framePointersAreAsBefore(caller))
+               ? stack
+               : correct(caller);
   }
 
   /// Forgets its guesses if they are those of a thread that was started elsewhere.
@@ -27,42 +29,67 @@ public:
   void countBlocks(size_t count) { blocks += count; }
 
 private:
+  static constexpr unsigned lineBits = 8;
   static constexpr unsigned placeBits = 10;
-  static constexpr unsigned forkBits = 11;
-  static constexpr size_t isCutFlag = 1;
+  static constexpr unsigned forkBits = 12;
 
-  static size_t placeOf(Caller caller) {
-    return static_cast<uint32_t>((caller.frame().pc + 8 * caller.sp) * 0x3779b185) >>
-           (32 - placeBits);
+  /// Where several stacks take turns: which return address tells them apart.
+  struct Fork {
+    /// From the innermost one. It is even, as bit 0 of a `Place` needs.
+    uint16_t offset;
+    /// Keeps this fork's guesses apart from those of others.
+    uint16_t salt;
+    /// Entries are shared, and another's offset may lead past the stack's end.
+    uint32_t key;
+  };
+
+  /// What is known of a return address at one stack pointer: the stack last seen there, or a fork.
+  union Place {
+    bool isFork() const { return !(stackPlusOne & 1); }
+
+    Address stackPlusOne;
+    Fork fork;
+  };
+
+  static Address pcAt(Address sp) { return *pointerTo<Address>(returnAddressSlot(sp)); }
+  static uint32_t keyOfPlace(Address sp) { return pcAt(sp) + 8 * sp; }
+  static size_t indexOf(uint32_t key, unsigned bits) { return key * 0x3779b185 >> (32 - bits); }
+  static Fork forkAt(uint16_t slot, uint32_t key);
+
+  [[gnu::always_inline]] Stack *&guessAtFork(Address sp, const Fork &fork) {
+    return guessesAtForks[indexOf(peek(returnAddressSlot(sp) + fork.offset), forkBits) ^ fork.salt];
   }
 
-  [[gnu::always_inline]] Stack *&guessAtFork(Caller caller, size_t place, size_t offset) {
-    // Places share entries, so the offset may be another's. This page is safe to read.
-    const Address innermost = returnAddressSlot(caller.sp);
-    const Address telling =
-        roundDown(innermost, pageSize) + (innermost + (offset & ~isCutFlag)) % pageSize;
-    // A stack that is cut is the same at any depth.
-    const size_t context = offset & isCutFlag ? hashSlot(caller.frame().pc, placeBits) : place;
-    return guessesAtForks[hashSlot(*pointerTo<Address>(telling), forkBits) ^ context];
+  [[gnu::always_inline]] Stack *guessAt(Address sp) {
+    const uint32_t pc = pcAt(sp);
+    if (const Fork &fork = cutLines[indexOf(pc, lineBits)]; fork.key == pc) [[unlikely]]
+      if (Stack *stack = guessAtFork(sp, fork)) [[likely]]
+        return stack;
+    return guessByPlaceAt(sp);
   }
 
-  [[gnu::always_inline]] Stack *guessFor(Caller caller) {
-    const size_t place = placeOf(caller);
-    const Address entry = places[place];
-    if (entry < pageSize)
-      return guessAtFork(caller, place, entry);
-    return pointerTo<Stack>(entry);
+  [[gnu::always_inline]] Stack *guessByPlaceAt(Address sp) {
+    const uint32_t key = keyOfPlace(sp);
+    const Place &place = places[indexOf(key, placeBits)];
+    if (place.isFork()) [[unlikely]]
+      return place.fork.key == key ? guessAtFork(sp, place.fork) : nullptr;
+    if (place.stackPlusOne == 1)
+      __builtin_unreachable();
+    return pointerTo<Stack>(place.stackPlusOne - 1);
   }
 
   Stack *correct(Caller caller);
+  void remember(Address sp, Stack &stack, uint16_t tellingSlot);
 
-  /// The stack last seen at a return address and stack pointer. Where several take turns, it is
-  /// instead the offset of the return address that last told them apart.
-  Address places[size_t{1} << placeBits];
-  Stack *guessesAtForks[size_t{1} << forkBits];
+  // These come first, since a quiet thread writes to few pages of the tables.
   uint32_t starter = threadStarter;
   unsigned corrections = 0;
   size_t blocks = 0;
+  /// Lines whose stacks are cut after their caller, and so are the same at any depth. A recursion
+  /// would otherwise crowd the places.
+  Fork cutLines[size_t{1} << lineBits];
+  Place places[size_t{1} << placeBits];
+  Stack *guessesAtForks[size_t{1} << forkBits];
 };
 
 } // namespace heapwarden

@@ -2,9 +2,11 @@
 // so the same stack is recognised again without unwinding.
 #pragma once
 
+#include "runtime/base/usually.h"
 #include "runtime/platform/processor.h"
 #include "runtime/stack/unwinder.h"
 
+#include <algorithm>
 #include <atomic>
 #include <span>
 
@@ -54,8 +56,8 @@ struct Root {
   bool endsAfterFewFrames = false;
   std::span<const Address> recursiveFunctions;
   uint32_t votesToCut = 0;
-  /// A hook has shown that the innermost frame is the user's own line.
-  bool isUsersLine = false;
+  /// Set once a hook has shown that the innermost frame is the user's own line.
+  const char *usersLine = nullptr;
   bool allocates = false;
   uint32_t stackCount = 0;
   uint32_t recursiveCount = 0;
@@ -66,33 +68,44 @@ struct Root {
 
 struct Stack {
   static constexpr unsigned mostFrames = 32;
+  static constexpr unsigned stepsAtOnce = 4;
   static constexpr unsigned framePointersAtOnce = 4;
   /// Set in the pcs of a stack whose library was unloaded, so that they match nothing.
   static constexpr Address staleBit = Address{1} << addressBits;
 
   /// The room that its steps and its frame pointers' slots take.
   static constexpr size_t bytesAfter(size_t depth) {
-    return (depth + 1) * sizeof(Step) + (depth + framePointersAtOnce) * sizeof(uint16_t);
+    return roundUp(depth, stepsAtOnce) * sizeof(Step) +
+           (depth + framePointersAtOnce) * sizeof(uint16_t);
   }
 
   std::span<const Step> steps() const { return {reinterpret_cast<const Step *>(this + 1), depth}; }
   std::span<Step> steps() { return {reinterpret_cast<Step *>(this + 1), depth}; }
 
-  /// Whether every frame is found where it would stand. Each is read only when those before it
-  /// were found.
-  [[gnu::always_inline]] bool isConfirmedAt(Caller caller) const {
-    const Address sp = caller.sp;
-    // The step after the last is zeroed, and so ends the loop.
+  /// Whether every return address is found where it would stand. Each is read only when those
+  /// before it were found.
+  [[gnu::always_inline]] bool hasReturnAddressesAt(Address sp) const {
     const Step *step = steps().data();
-#pragma GCC unroll 4
-    while (returnAddressIn(step->slot, sp) == step->pc)
-      ++step;
-    return step == endOfSlots && (hasFixedFrames || framePointersAreAsBefore(caller));
+    if (*pointerTo<Address>(returnAddressSlot(sp)) != step->pc) [[unlikely]]
+      return false;
+    const auto stands = [sp](const Step &step) __attribute__((always_inline)) {
+      return usually(returnAddressIn(step.slot, sp) == step.pc);
+    };
+    for (;;) {
+      if (!stands(step[1]) || !stands(step[2]) || !stands(step[3]))
+        return false;
+      if ((step += stepsAtOnce) == endOfGroups)
+        return true;
+      if (!stands(step[0]))
+        return false;
+    }
   }
 
   /// A frame with a frame pointer may have grown, as by alloca, and left old return addresses in
   /// the slots. Its frame pointer has then moved.
   [[gnu::always_inline]] bool framePointersAreAsBefore(Caller caller) const {
+    if (!hasSlots)
+      return false;
     Address sum = caller.fp * usesOfCallersFramePointer - caller.sp * framePointerCount;
     const Address *words = pointerTo<Address>(returnAddressSlot(caller.sp));
     for (const uint16_t *slot = framePointerSlots(); *slot; slot += framePointersAtOnce)
@@ -100,14 +113,17 @@ struct Stack {
     return sum == sumOfFramePointers;
   }
 
-  /// Where those frame pointers are saved. They follow the zeroed step. Zeros fill up their last
+  /// Where those frame pointers are saved. They follow the steps. Zeros fill up their last
   /// group, and add the innermost return address to the sum; one more ends them.
-  uint16_t *framePointerSlots() const {
-    return reinterpret_cast<uint16_t *>(const_cast<Step *>(endOfSlots) + 1);
+  uint16_t *framePointerSlots() const { return reinterpret_cast<uint16_t *>(endOfGroups); }
+
+  /// Once the steps are there: fills up their last group with copies of the first.
+  void closeSteps() {
+    endOfGroups = steps().data() + roundUp(depth, stepsAtOnce);
+    std::fill(steps().data() + depth, endOfGroups, steps().front());
   }
 
-  /// The end of the steps, if all have slots.
-  const Step *endOfSlots = nullptr;
+  Step *endOfGroups = nullptr;
   /// The event last asked for, and all of them.
   std::atomic<Event *> recentEvent = &unknownEvent;
   std::atomic<Event *> events = nullptr;
@@ -123,6 +139,8 @@ struct Stack {
   uint8_t depth = 0;
   bool isCut = false;
   bool isRecursive = false;
+  /// Every step has a slot.
+  bool hasSlots = false;
   /// Every frame has one size, so whatever stands in its slot is its return address.
   bool hasFixedFrames = false;
 };

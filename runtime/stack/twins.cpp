@@ -44,8 +44,7 @@ Stack *createTwin(Stack &original, uint32_t id) {
   twin->events = nullptr;
   twin->starter = threadStarter;
   twin->id = id;
-  if (original.endOfSlots)
-    twin->endOfSlots = twin->steps().data() + twin->depth;
+  twin->closeSteps();
   ++twinCount;
   entryFor(original) = twin;
   return twin;

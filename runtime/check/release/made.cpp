@@ -105,7 +105,7 @@ void noteReplaceable(const Action &action) {
 }
 
 [[gnu::noinline]] void noteMadeInGeneral(Address pointer, const char *site, const char *type,
-                                         uint64_t traits, Caller caller) {
+                                         uint64_t traits) {
   if (!pointer)
     return;
   const Block block = blockAt(pointer);
@@ -114,22 +114,21 @@ void noteReplaceable(const Action &action) {
       refineAsBefore(*block.slot, block.record, eventWithId(block.record[Record::origin]),
                      block.size, {site, type, traits}))
     return;
-  tie(pointer, {site, type, traits}, caller);
+  tie(pointer, {site, type, traits}, thisCaller());
   if (isEarly)
     scrubDeadFrames();
 }
 
 } // namespace
 
-void noteMadeEarlier(Address pointer, const char *site, const char *type, uint64_t traits,
-                     Caller caller) {
+void noteMadeEarlier(Address pointer, const char *site, const char *type, uint64_t traits) {
   if (const SmallBlock block(pointer); block) [[likely]]
     if (const Record record = block.slot().load();
         record.isPlainly(State::Live, Record::holdsPool, Record::alignShift) &&
         refineAsBefore(block.slot(), record, eventWithId(record[Record::origin]),
                        record[Record::size], {site, type, traits})) [[likely]]
       return;
-  noteMadeInGeneral(pointer, site, type, traits, caller);
+  noteMadeInGeneral(pointer, site, type, traits);
 }
 
 } // namespace heapwarden

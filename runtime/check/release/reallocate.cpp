@@ -22,17 +22,20 @@ bool fitsInSlot(const Span &run, Record record, size_t size) {
 void *tryMoveSmall(Address pointer, size_t size, Event &event, Caller caller) {
   const SmallBlock old(pointer);
   const Record record = old ? old.slot().load() : Record{};
-  if (!currentThread || size >= tuning.smallSizeEnd || !isOrdinary(record, State::Live) ||
-      event.cleanAtCall.load(std::memory_order_relaxed) !=
-          event.pairWith(eventWithId(record[Record::origin]), Family::Malloc) ||
+  if (!currentThread || size >= tuning.smallSizeEnd || !isOrdinary(record, State::Live))
+    return nullptr;
+  const Event &origin = eventWithId(record[Record::origin]);
+  if (!event.isCleanAtCall(origin, Family::Malloc) ||
       (fitsInSlot(*old.span, record, size) && !sampling::movesOnRealloc(size, false)))
     return nullptr;
-  void *moved = allocateSmall(size, __heapwarden_form_realloc, event);
-  if (moved) {
-    memcpy(moved, pointerTo(pointer), std::min<size_t>(size, record[Record::size]));
-    releaseSmall(pointerTo(pointer), event.action.form(), noSize, caller,
-                 [&](ThreadState &) { return &event; });
-  }
+  void *moved = allocateSmall(size, __heapwarden_form_realloc, event, *currentThread);
+  if (!moved)
+    return nullptr;
+  memcpy(moved, pointerTo(pointer), std::min(size, record[Record::size]));
+  if (currentThread && old.slot().load().word == record.word) [[likely]]
+    retireSmall(pointer, record, *old.span, old.slot(), origin, event);
+  else
+    releaseInGeneral(pointer, event.action.form(), noSize, 0, caller);
   return moved;
 }
 
@@ -56,8 +59,8 @@ void *resizeInPlace(Block block, size_t size, const Event &origin) {
     memset(pointerTo(block.user + oldSize), freshByte, std::min(size - oldSize, Chunk::fillCap));
   block.chunk().writeFrame(origin.tag);
   if (hasShadow && inRun) {
-    poisonSmallBlock(block.user, oldSize);
-    unpoisonSmallBlock(block.user, size);
+    poisonSmallBlock({block.user, oldSize});
+    unpoisonSmallBlock({block.user, size});
   } else if (hasShadow) {
     // The program may count on realloc to take off the poison that it put there itself.
     unpoisonLargeBlock(*block.span, hasOwnPoison ? 0 : oldSize);

@@ -47,8 +47,7 @@ bool isKnownClean(const Block &block, Address pointer, const Event &release,
   if (!block.record.inUse() || pointer != block.user || block.holdsPool())
     return false;
   const Event &origin = eventWithId(block.record[Record::origin]);
-  return release.cleanAtCall.load(std::memory_order_relaxed) ==
-             release.pairWith(origin, call.family) &&
+  return release.isCleanAtCall(origin, call.family) &&
          call.size.value_or(block.size) == block.size &&
          (call.family == Family::Malloc || call.alignment == origin.call->action.alignment());
 }
@@ -75,6 +74,8 @@ void retireWithCare(Address user, Record judged, Event &release) {
     judgeAndRetire(user, release, {eventWithId(judged[Record::origin]).served}, {});
 }
 
+void quarantineSmall(Address user) { quarantine(blockAt(user), false); }
+
 bool retire(Block block, const Event &release) {
   Span &span = *block.span;
   const Record live = block.record;
@@ -93,7 +94,7 @@ bool retire(Block block, const Event &release) {
   if (span.kind > SpanKind::Single && !isKeepable(span))
     sealMapping(span);
   if (sweeps && span.kind == SpanKind::Run)
-    poisonSmallBlock(block.user, block.size);
+    poisonSmallBlock({block.user, block.size});
   else if (sweeps)
     poisonLargeBlock(span);
   const size_t heldBytes = bytesHeldBy(span);
@@ -103,11 +104,6 @@ bool retire(Block block, const Event &release) {
   else
     quarantine(block, live[Record::isEarly]);
   return true;
-}
-
-void releaseUnguessed(void *pointer, Form form, size_t size, Caller caller) {
-  releaseSmall(pointer, form, size, caller,
-               [=](ThreadState &thread) { return &thread.eventOf(caller, Action::call(form)); });
 }
 
 void releaseInGeneral(Address pointer, Form form, size_t size, size_t alignment, Caller caller) {

@@ -1,8 +1,9 @@
 // free and operator delete. The common case is here, to be inlined into each entry point.
 #pragma once
 
+#include "runtime/check/guess.h"
 #include "runtime/check/quarantine/sweep.h"
-#include "runtime/check/thread_state.h"
+#include "runtime/check/shapes.h"
 
 #include <utility>
 
@@ -13,38 +14,53 @@ constexpr size_t noSize = ~size_t{0};
 
 /// Every case. `alignment` is 0 in the default forms.
 void releaseInGeneral(Address pointer, Form form, size_t size, size_t alignment, Caller caller);
-void releaseUnguessed(void *pointer, Form form, size_t size, Caller caller);
 
 /// Releases a block that has been judged. False if another thread has changed its record since.
 bool retire(Block block, const Event &release);
 
-/// For a clean pair whose chunk is damaged, whose cache is full, or whose block another thread has
-/// released first.
+/// For a clean pair whose chunk is damaged, or whose block another thread has released first.
 void retireWithCare(Address user, Record judged, Event &release);
+void quarantineSmall(Address user);
+
+/// All that is needed of a block's two events. GCC makes no indirect tail call with a sixth
+/// argument.
+struct Pair {
+  uint32_t originTag;
+  uint32_t releaseId;
+};
+
+template <bool WithShadow, size_t Length> struct Retiring {
+  [[gnu::noinline]] static void run(Address user, Record record, const Span &span, RecordSlot &slot,
+                                    Pair pair) {
+    if (Length && !Chunk::hasLength(record[Record::size], Length)) [[unlikely]]
+      return Retiring<WithShadow, 0>::run(user, record, span, slot, pair);
+    const Chunk chunk = Chunk::ofLength<Length>(user, record[Record::size]);
+    if (!chunk.frameIsIntact(pair.originTag) || !slot.replaceFresh(record, record.claimed()))
+        [[unlikely]]
+      return retireWithCare(user, record, eventWithId(pair.releaseId));
+    chunk.writeReleased();
+    if (WithShadow)
+      poisonSmallBlock(chunk);
+    // Once the block is released, another thread's sweep may give its run to another use.
+    const size_t slotBytes = span.slotBytes;
+    slot.store(record.released(pair.releaseId, WithShadow));
+    ThreadState &thread = *currentThread;
+    if (WithShadow) {
+      if ((thread.releasedBytes += slotBytes) >= bytesCountedAtOnce) [[unlikely]]
+        countReleased(std::exchange(thread.releasedBytes, 0));
+    } else if (SlotCache &cache = thread.caches[span.sizeClass]; cache.canPut()) [[likely]] {
+      cache.put({user, &slot});
+    } else {
+      quarantineSmall(user);
+    }
+  }
+};
 
 /// Releases a small block whose pair of events is known to be clean.
-[[gnu::always_inline]] inline void retireSmall(ThreadState &thread, Address user, RecordSlot &slot,
-                                               Record record, const Span &run, Event &release,
-                                               uint32_t tag) {
-  const Chunk chunk(user, record[Record::size]);
-  if (!chunk.frameIsIntact(tag)) [[unlikely]]
-    return retireWithCare(user, record, release);
-  if (hasShadow) {
-    if (!slot.replaceFresh(record, record.claimed())) [[unlikely]]
-      return retireWithCare(user, record, release);
-    chunk.writeReleased();
-    poisonSmallBlock(user, chunk.size);
-    slot.store(record.released(release.id, true));
-    if ((thread.releasedBytes += run.slotBytes) >= bytesCountedAtOnce) [[unlikely]]
-      countReleased(std::exchange(thread.releasedBytes, 0));
-    return;
-  }
-  SlotCache &cache = thread.caches[run.sizeClass];
-  if (!cache.canPut() || !slot.replaceFresh(record, record.claimed())) [[unlikely]]
-    return retireWithCare(user, record, release);
-  cache.put({user, &slot});
-  chunk.writeReleased();
-  slot.store(record.released(release.id, false));
+[[gnu::always_inline]] inline void retireSmall(Address user, Record record, const Span &run,
+                                               RecordSlot &slot, const Event &origin,
+                                               Event &release) {
+  pathFor<Retiring> (*origin.call)(user, record, run, slot, {origin.tag, release.id});
 }
 
 /// Whether the fast path may release a block with this record, in this state.
@@ -53,39 +69,72 @@ constexpr bool isOrdinary(Record record, State state) {
                           Record::describesModule);
 }
 
-template <class FindEvent>
-[[gnu::always_inline]] inline void releaseSmall(void *pointer, Form form, size_t size,
-                                                Caller caller, FindEvent findEvent) {
-  const Address user = addressOf(pointer);
-  __builtin_prefetch(pointerTo(user - Chunk::headBytes), 1);
-  ThreadState *thread = currentThread;
-  const SmallBlock block(user);
-  if (!thread || !block) [[unlikely]]
-    return pointer ? releaseInGeneral(user, form, size, 0, caller) : void();
-  const Record record = block.slot().load();
-  Event *release = nullptr;
-  if (isOrdinary(record, State::Live)) [[likely]] {
-    release = thread->expected.pointer == user ? thread->expected.event : findEvent(*thread);
-    if (!release) [[unlikely]]
-      return releaseUnguessed(pointer, form, size, caller);
-  } else if (isOrdinary(record, State::Releasing)) {
-    release = &eventWithId(record[Record::release]);
-  } else {
-    return releaseInGeneral(user, form, size, 0, caller);
+/// The fast path of one release function.
+template <Form Called, bool IsSized = false> class Release {
+public:
+  /// Only as the tail of an entry point.
+  [[gnu::always_inline]] static void start(void *pointer, size_t size = noSize) {
+    const Address user = addressOf(pointer);
+    __builtin_prefetch(pointerTo(user - Chunk::headBytes), 1);
+    const SmallBlock block(user);
+    if (!block) [[unlikely]]
+      return pointer ? inGeneral(user, size) : void();
+    const Span &run = *block.span;
+    RecordSlot &slot = block.slot();
+    // The chunk's end is needed next, and need not wait until the record has come.
+    __builtin_prefetch(pointerTo(user + run.slotBytes - 2 * Chunk::headBytes), 1);
+    const Record record = slot.load();
+    ThreadState *thread = currentThread;
+    if (!thread || (IsSized && size != record[Record::size])) [[unlikely]]
+      return inGeneral(user, size);
+    if (isOrdinary(record, State::Live)) [[likely]] {
+      if (thread->expected.pointer != user)
+        return guess(user, record, &run, &slot, *thread);
+      return finish(user, record, &run, &slot, *thread, *thread->expected.event);
+    }
+    if (!isOrdinary(record, State::Releasing)) [[unlikely]]
+      return inGeneral(user, record);
+    finish(user, record, &run, &slot, *thread, eventWithId(record[Record::release]));
   }
-  const Event &origin = eventWithId(record[Record::origin]);
-  if (release->cleanAtCall.load(std::memory_order_relaxed) !=
-          release->pairWith(origin, familyOf(form)) ||
-      (size != noSize && size != record[Record::size])) [[unlikely]]
-    return releaseInGeneral(user, form, size, 0, caller);
-  thread->expected.pointer = 0;
-  retireSmall(*thread, user, block.slot(), record, *block.span, *release, origin.tag);
-}
 
-[[gnu::always_inline]] inline void release(void *pointer, Form form, size_t size, Caller caller) {
-  releaseSmall(pointer, form, size, caller,
-               [=](ThreadState &thread)
-                   __attribute__((always_inline)) { return thread.guessedCallOf(caller, form); });
-}
+private:
+  [[gnu::noinline]] static void inGeneral(Address user, size_t size) {
+    releaseInGeneral(user, Called, size, 0, thisCaller());
+  }
+
+  /// Once the size that was given is known to be the record's.
+  [[gnu::always_inline]] static void inGeneral(Address user, Record record) {
+    inGeneral(user, IsSized ? record[Record::size] : noSize);
+  }
+
+  [[gnu::always_inline]] static void finish(Address user, Record record, const Span *run,
+                                            RecordSlot *slot, ThreadState &thread, Event &release) {
+    const Event &origin = eventWithId(record[Record::origin]);
+    if (!release.isCleanAtCall(origin, familyOf(Called))) [[unlikely]]
+      return inGeneral(user, record);
+    thread.expected.pointer = 0;
+    retireSmall(user, record, *run, *slot, origin, release);
+  }
+
+  [[gnu::noinline]] static void unguessed(Address user, Record record, const Span *run,
+                                          RecordSlot *slot) {
+    ThreadState &thread = *currentThread;
+    finish(user, record, run, slot, thread, thread.eventOf(thisCaller(), Action::call(Called)));
+  }
+
+  [[gnu::always_inline]] static void guessed(Address user, Record record, const Span *run,
+                                             RecordSlot *slot, ThreadState &thread,
+                                             Event &release) {
+    if (!isCallOf(release, Called)) [[unlikely]]
+      return unguessed(user, record, run, slot);
+    finish(user, record, run, slot, thread, release);
+  }
+
+  [[gnu::noinline]] static void guess(Address user, Record record, const Span *run,
+                                      RecordSlot *slot, ThreadState &thread) {
+    Guess<guessed, unguessed, Address, Record, const Span *, RecordSlot *>::start(user, record, run,
+                                                                                  slot, thread);
+  }
+};
 
 } // namespace heapwarden

@@ -59,9 +59,8 @@ int announceRelease(Address pointer, Event &release) {
   return judgeExpression(pointer, release);
 }
 
-int noteUnguessedReleasing(Address pointer, const char *site, const char *type, uint64_t traits,
-                           Caller caller) {
-  Event &release = ThreadLease().eventOf(caller, {site, type, traits});
+int noteUnguessedReleasing(Address pointer, const char *site, const char *type, uint64_t traits) {
+  Event &release = ThreadLease().eventOf(thisCaller(), {site, type, traits});
   if (!release.goesStraightToCall && goesStraightToCall(release.action))
     release.goesStraightToCall = true;
   return currentThread ? noteReleasing(pointer, *currentThread, release)

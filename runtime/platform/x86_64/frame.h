@@ -34,6 +34,14 @@ struct Caller {
   return {addressOf(saved) + chainedFrameBytes, saved[0]};
 }
 
+/// The same, for a function that needs only this and so keeps no frame pointer.
+[[gnu::always_inline]] inline Address callersStackPointer() {
+  Address slot = returnAddressSlot(addressOf(__builtin_dwarf_cfa()));
+  // GCC would read its lower half by way of memory.
+  asm("" : "+r"(slot));
+  return slot + callFrameBytes;
+}
+
 /// The caller of a function that keeps its frame pointer in the usual way.
 [[gnu::always_inline]] inline Frame chainedCallerOf(Frame frame) {
   const Address sp = frame.fp + chainedFrameBytes;
