@@ -1,4 +1,4 @@
-add_library(heapwarden-assembly STATIC listing.cpp shorten.cpp transfers.cpp)
+add_library(heapwarden-assembly STATIC listing.cpp shadow_stores.cpp shorten.cpp transfers.cpp)
 target_link_libraries(heapwarden-assembly PUBLIC heapwarden-support)
 
 # GCC is told to look for programs in this folder, so it holds no other.

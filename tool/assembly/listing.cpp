@@ -102,10 +102,12 @@ Statement readStatement(StringRef line) {
 
 StringRef lowByteName(unsigned number) { return registerNames[number][0]; }
 
-Listing::Listing(StringRef text) : text(text), all(1) {
+Listing::Listing(StringRef text) : text(text), all(1), functionBounds{text.begin()} {
   bool isUsersAssembly = false;
   for (const StringRef line : llvm::split(text, '\n')) {
     isUsersAssembly = line == "#APP" || (isUsersAssembly && line != "#NO_APP");
+    if (!isUsersAssembly && line.starts_with("\t.size"))
+      functionBounds.push_back(line.begin());
     if (makesNoCode(line))
       continue;
     const Statement statement = isUsersAssembly ? Statement{line} : readStatement(line);
@@ -116,11 +118,17 @@ Listing::Listing(StringRef text) : text(text), all(1) {
   }
   // With an opaque statement at each end, no search runs off the list.
   all.emplace_back();
+  functionBounds.push_back(text.end());
 }
 
 const Statement *Listing::find(StringRef label) const {
   const size_t index = labels.lookup(label);
   return index ? &all[index] : nullptr;
+}
+
+StringRef Listing::functionAround(const Statement &statement) const {
+  const auto end = llvm::upper_bound(functionBounds, statement.line.begin());
+  return {end[-1], static_cast<size_t>(end[0] - end[-1])};
 }
 
 void Listing::replace(const Statement &statement, std::string lines) {

@@ -41,7 +41,7 @@ struct Statement {
 
   llvm::StringRef line = {};
   llvm::StringRef mnemonic = {};
-  /// A label's own name, or where a call or a jump goes.
+  /// A label's own name, where a call or a jump goes, or else all the operands.
   llvm::StringRef label = {};
   Kind kind = Opaque;
   /// It works on general registers and constants alone.
@@ -61,12 +61,16 @@ public:
   /// The statement that defines a label of GCC's own, or null.
   const Statement *find(llvm::StringRef label) const;
 
+  /// The text of the whole function, with its cold part, and perhaps some data before it.
+  llvm::StringRef functionAround(const Statement &statement) const;
+
   void replace(const Statement &statement, std::string lines);
   void write(llvm::raw_ostream &stream) const;
 
 private:
   llvm::StringRef text;
   std::vector<Statement> all;
+  std::vector<const char *> functionBounds;
   llvm::StringMap<size_t> labels;
   std::map<const Statement *, std::string> replacements;
 };

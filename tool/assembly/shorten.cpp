@@ -1,6 +1,6 @@
 #include "tool/assembly/shorten.h"
 
-#include "tool/assembly/listing.h"
+#include "tool/assembly/shadow_stores.h"
 
 #include "llvm/ADT/Twine.h"
 
@@ -162,7 +162,9 @@ void shortenChecks(StringRef text, llvm::raw_ostream &stream) {
     if (call.kind == Statement::Call && call.label.ltrim('*').starts_with("__asan_report_"))
       if (const std::optional<Check> check = checkAround(call, listing))
         shorten(*check, ".Lheapwarden" + std::to_string(++count), listing);
+  const std::string constants = widenShadowStores(listing);
   listing.write(stream);
+  stream << constants;
 }
 
 } // namespace heapwarden::assembly
