@@ -47,7 +47,7 @@ std::optional<Check> checkAround(const Statement &call, const Listing &listing) 
   }
   const Statement *access = listing.find(check.accessLabel);
   if (before->kind != Statement::Label || after->kind != Statement::Jump || !access ||
-      access[-1].mnemonic != "jne" || access[-1].label != before->label)
+      access[-1].kind != Statement::Branch || access[-1].label != before->label)
     return {};
   check.lastBranch = access - 1;
   check.reportLabel = before->label;
@@ -129,11 +129,34 @@ Registers decidingBytes(const Check &check, const Statements &statements) {
   return deciding;
 }
 
+/// After the jump back, the frame is described just as at the access.
+void putAside(const Check &check, const std::string &lines, Listing &listing) {
+  const StringRef back = check.jumpBack->line;
+  listing.replace(*check.jumpBack, (back + "\n" + lines + "\n" + back).str());
+}
+
+/// Where the usual way jumps over the rest of the check, that rest goes aside. A branch that is
+/// never taken needs no place in the processor's tables.
+void straighten(const Check &check, const std::string &asideLabel, Listing &listing) {
+  const Statement *skip = check.lastBranch - 1;
+  while (skip->isPure)
+    --skip;
+  if (!check.jumpBack || skip->mnemonic != "je" || skip->label != check.accessLabel)
+    return;
+  std::string aside = asideLabel + ":";
+  for (const Statement *statement = skip + 1; statement <= check.lastBranch; ++statement) {
+    aside += "\n" + statement->line.str();
+    listing.replace(*statement, "");
+  }
+  listing.replace(*skip, "\tjne\t" + asideLabel);
+  putAside(check, aside, listing);
+}
+
 void shorten(const Check &check, const std::string &asideLabel, Listing &listing) {
   const Statements postponed = postponable(check);
   Registers deciding = decidingBytes(check, postponed);
   if (!deciding || postponed.size() <= size_t{2} * std::popcount(deciding))
-    return;
+    return straighten(check, asideLabel, listing);
   std::string aside = asideLabel + ":";
   for (const Statement *statement : postponed) {
     aside += "\n" + statement->line.str();
@@ -148,9 +171,8 @@ void shorten(const Check &check, const std::string &asideLabel, Listing &listing
                                         : "\tje\t" + check.accessLabel.str() + "\n";
   }
   listing.replace(*check.lastBranch, check.jumpBack ? tests : tests + aside);
-  // After the jump back, the frame is described just as at the access.
-  if (const Statement *back = check.jumpBack)
-    listing.replace(*back, (back->line + "\n" + aside + "\n" + back->line).str());
+  if (check.jumpBack)
+    putAside(check, aside, listing);
 }
 
 } // namespace

@@ -34,6 +34,18 @@ TEST(Shorten, TestsTheShadowFirstAndMovesTheRestAside) {
             "jmp .L1");
 }
 
+TEST(Shorten, LetsTheUsualWayFallThrough) {
+  const auto aligned = [](const std::string &rest) {
+    return "testb %al, %al; je .L1; " + rest +
+           "jle .L2; .L1:; ret; .L2:; call __asan_report_load4_noabort; jmp .L1";
+  };
+  EXPECT_EQ(shortened(aligned("cmpb $3, %al; ")),
+            "testb %al, %al; jne .Lheapwarden1; .L1:; ret; .L2:; call __asan_report_load4_noabort; "
+            "jmp .L1; .Lheapwarden1:; cmpb $3, %al; jle .L2; jmp .L1");
+  const std::string isEntered = aligned(".L3:; cmpb $3, %al; ");
+  EXPECT_EQ(shortened(isEntered), isEntered);
+}
+
 TEST(Shorten, LeavesAValueThatTheAccessNeeds) {
   EXPECT_EQ(usualWay(check("", "movq (%rsp), %rdx; ")),
             "movq %rbx, %rdx; andl $7, %edx; movzbl 2147450880(%rax), %eax; testb %al, %al; "
