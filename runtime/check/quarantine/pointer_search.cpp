@@ -10,10 +10,11 @@
 namespace heapwarden {
 namespace {
 
-// What the search costs apart from reading, in bytes that could be read instead.
+// What the search costs apart from reading, in bytes that could be read instead. The last two count
+// half: they stand for no memory in use, beside which a longer round would be small.
 constexpr size_t costOfSpan = 256;
-constexpr size_t costOfMapping = 16 * kibibyte;
-constexpr size_t costOfAskingAboutPage = 8;
+constexpr size_t costOfMapping = 16 * kibibyte / 2;
+constexpr size_t costOfAskingAboutPage = 8 / 2;
 
 /// Without a list of mappings, the stack is read upwards until it ends, or this far.
 constexpr size_t deepestStack = 8 * mebibyte;
