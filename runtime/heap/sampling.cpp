@@ -54,7 +54,9 @@ bool grantsGuardPages(const GuardRequest &request) {
   const size_t cost = 1 + request.size / bytesPerGrant;
   // Each live one holds a page and two kernel mappings. Half are kept for the user's own lines.
   const size_t mostLive = request.isUsersLine ? 2 * first : first;
-  if (!hasShadow || std::max(request.blocksOfStack, request.guardedOfLine) >= options.guardPages ||
+  // A recursion's first blocks are the top of its tree, and all guarded ones share one cache set.
+  const uint32_t ofLine = request.guardedOfLine * (hasInstrumentedCode ? 4 : 1);
+  if (!hasShadow || std::max(request.blocksOfStack, ofLine) >= options.guardPages ||
       request.size > (isFirst ? largestGuarded : bytesPerGrant) || request.guardedNow >= mostLive ||
       grantsSpent + cost > budget)
     return false;
