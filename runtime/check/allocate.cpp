@@ -14,7 +14,6 @@
 #include "runtime/platform/processor.h"
 
 #include <cerrno>
-#include <sys/resource.h>
 
 namespace heapwarden {
 namespace {
@@ -78,13 +77,7 @@ Placed place(const Event &origin, size_t size, size_t alignment, size_t spare) {
   return span ? Placed{Block(*span, 0), zeroed} : Placed{};
 }
 
-bool isMemoryLimited() {
-  return std::ranges::any_of(std::array{RLIMIT_AS, RLIMIT_DATA}, [](int resource) {
-    rlimit limit{};
-    return systemCall(SYS_prlimit64, 0, resource, 0, &limit) == 0 &&
-           limit.rlim_cur != RLIM_INFINITY;
-  });
-}
+bool isMemoryLimited() { return isLimited(RLIMIT_AS) || isLimited(RLIMIT_DATA); }
 
 /// Each step gives up more than the one before.
 Placed placeAtAllCosts(const Event &origin, size_t size, size_t alignment) {

@@ -118,6 +118,7 @@ FaultOutcome handleFault(Address address, ucontext_t &context) {
   if (!openable.contains(address))
     return FaultOutcome::Fatal;
   const Range opened = span->sealed ? openable : Range{span->inner.end, openable.end};
+  span->isBlank = false;
   if (!protectPages(opened, readWrite))
     return FaultOutcome::Fatal;
   // The pages are shut again after the instruction, so that the next access is seen too.

@@ -6,14 +6,16 @@
 #include "runtime/platform/linux/pages.h"
 #include "runtime/platform/lock.h"
 
+#include <utility>
+
 namespace heapwarden {
 namespace {
 
 constexpr size_t frontFenceBytes = pageSize;
 /// All but the last page can be opened, for the program to go on after an overrun.
 constexpr size_t backFenceBytes = 3 * pageSize;
-/// A sealed block keeps this much of its address range under --light or a limit on memory, and
-/// otherwise all. It keeps its contents if they fit in the second.
+/// Where addresses are scarce, a sealed block keeps only this many. It keeps its contents if they
+/// fit in the second.
 constexpr size_t largestSealed = 8 * mebibyte;
 constexpr size_t largestSealedInMemory = 2 * pageSize;
 
@@ -25,12 +27,16 @@ constexpr size_t keptAbovePeak = 6 * mebibyte;
 constinit List<Span> active;
 /// Released and ready for reuse, oldest first.
 constinit List<Span> kept;
+/// The sealed mapping that last ended its wait. It is still active.
+constinit Span *idleSealed = nullptr;
 constinit MappingTotals totals;
 constinit size_t keptCount = 0;
 constinit size_t keptBytes = 0;
 constinit size_t peakBytes = 0;
 
 bool isOpenFence(const Span &span) { return span.kind == SpanKind::Fenced && !span.sealed; }
+
+bool areAddressesScarce() { return hasShadow ? isShadowOnDemand() : isLimited(RLIMIT_AS); }
 
 void activate(Span &span) {
   active.pushBack(&span);
@@ -106,6 +112,31 @@ Span *reuseKept(size_t bytes) {
   return best;
 }
 
+/// Call with Lock::Mappings. False if there was none.
+bool replaceIdleSealed(Span *next) {
+  Span *old = std::exchange(idleSealed, next);
+  if (old) {
+    deactivate(*old);
+    unmap(*old);
+  }
+  return old;
+}
+
+/// Call with Lock::Mappings. A loop over vast blocks is spared a third of the kernel's work.
+Span *reopenIdleSealed(size_t bytes) {
+  Span *span = idleSealed;
+  if (!span || !span->isBlank || span->pages.size() - bytes > bytes / 2 ||
+      !protectPages(span->pages, readWrite))
+    return nullptr;
+  idleSealed = nullptr;
+  span->record.store({});
+  deactivate(*span);
+  span->kind = SpanKind::Mapped;
+  span->sealed = span->isBlank = false;
+  activate(*span);
+  return span;
+}
+
 /// Call with Lock::Mappings, so that no scan meets a mapping that it does not know.
 Span *mapSpan(size_t bytes, int protection, SpanKind kind) {
   const Address start = mapPages(bytes, protection);
@@ -140,7 +171,8 @@ Span *takeMapping(size_t size, size_t alignment, size_t spare, bool &zeroed) {
   } else {
     makeRoomFor(bytes);
     const Locked locked(Lock::Mappings);
-    span = mapSpan(bytes + roundUp(spare, pageSize), readWrite, SpanKind::Mapped);
+    span = reopenIdleSealed(bytes);
+    span = span ? span : mapSpan(bytes + roundUp(spare, pageSize), readWrite, SpanKind::Mapped);
     if (!span)
       return nullptr;
   }
@@ -215,7 +247,7 @@ void sealMapping(Span &span) {
   span.sealed = true;
   span.watched = false;
   if (const Address end = roundUp(span.user, pageSize) + largestSealed;
-      end < span.pages.end && (!hasShadow || isShadowOnDemand())) {
+      end < span.pages.end && areAddressesScarce()) {
     if (hasShadow)
       clearShadow({end, span.pages.end});
     enterMapping(span.pages, nullptr);
@@ -224,8 +256,7 @@ void sealMapping(Span &span) {
     enterMapping(span.pages, &span);
   }
   if (span.inner.size() > largestSealedInMemory)
-    systemCall(SYS_mmap, span.pages.begin, span.pages.size(), PROT_NONE,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    span.isBlank = renewPages(span.pages, PROT_NONE);
   else
     protectPages(span.pages, PROT_NONE);
   activate(span);
@@ -235,6 +266,10 @@ void recycleMapping(Span &span) {
   {
     const Locked locked(Lock::Mappings);
     peakBytes = std::max(peakBytes, totals.bytes);
+    if (span.isBlank && span.inner == span.pages && !hasShadow) {
+      replaceIdleSealed(&span);
+      return;
+    }
     deactivate(span);
     if (span.sealed) {
       unmap(span);
@@ -248,7 +283,9 @@ void recycleMapping(Span &span) {
 }
 
 bool dropKeptMappings() {
-  return dropKeptWhile([] { return true; });
+  const bool dropped = dropKeptWhile([] { return true; });
+  const Locked locked(Lock::Mappings);
+  return replaceIdleSealed(nullptr) || dropped;
 }
 
 bool isKeepable(const Span &span) {

@@ -54,6 +54,8 @@ struct Span {
   Range inner;
   /// A fenced span whose block is released, and whose pages are all inaccessible.
   bool sealed = false;
+  /// A sealed span whose pages are fresh, and have not been opened for an access since.
+  bool isBlank = false;
   /// A fenced span whose writes are checked one by one.
   bool watched = false;
   /// How many accesses to its inaccessible pages have been let through one by one.

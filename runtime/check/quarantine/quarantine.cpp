@@ -73,11 +73,11 @@ private:
 };
 
 /// One for each kind of span, so that large blocks do not push out small ones. Sealed blocks hold
-/// little but addresses, and so can wait longest.
+/// little but addresses, and so only their number counts.
 constinit Queue smallBlocks(16384, 2 * mebibyte);
 constinit Queue singles(32, 512 * kibibyte);
 constinit Queue mappings(2, 4 * mebibyte);
-constinit Queue sealed(1024, 48 * mebibyte);
+constinit Queue sealed(8, SIZE_MAX);
 
 } // namespace
 

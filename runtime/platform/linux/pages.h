@@ -17,6 +17,12 @@ inline Address mapPages(size_t bytes, int protection = readWrite) {
       systemCall(SYS_mmap, 0, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 }
 
+/// Puts fresh pages in the place of these.
+inline bool renewPages(Range pages, int protection) {
+  return systemCall(SYS_mmap, pages.begin, pages.size(), protection,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) >= 0;
+}
+
 inline Address remapPages(Range pages, size_t bytes) {
   return mappedAddress(systemCall(SYS_mremap, pages.begin, pages.size(), bytes, MREMAP_MAYMOVE));
 }

@@ -52,6 +52,11 @@ inline long readLink(const char *path, char *target, size_t room) {
   return systemCall(SYS_readlinkat, AT_FDCWD, path, target, room);
 }
 
+inline bool isLimited(int resource) {
+  rlimit limit{};
+  return systemCall(SYS_getrlimit, resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 /// Lifts a limit that the program may have lowered for itself.
 inline void raiseLimit(int resource) {
   rlimit limit{};
