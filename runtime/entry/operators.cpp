@@ -1,13 +1,12 @@
-// The global operators new and delete. The runtime refers to the C++ library only weakly, and only
+// The global operators new. The runtime refers to the C++ library only weakly, and only
 // when an allocation fails, so one runtime serves C programs too.
 //
-// Once a program replaces any of them, or malloc, the others behave as the standard describes: they
-// forward to the plainer forms, and the plainest are malloc and free.
+// Once a program replaces any operator, or malloc, the others behave as the standard describes:
+// they forward to the plainer forms, and the plainest are malloc and free.
 #include "runtime/entry/operators.h"
 
 #include "runtime/check/allocate.h"
 #include "runtime/check/release/expressions.h"
-#include "runtime/check/release/release.h"
 #include "runtime/platform/glibc/linkage.h"
 #include "runtime/platform/text.h"
 
@@ -27,8 +26,6 @@ namespace {
 
 constexpr Form newForm = __heapwarden_form_new;
 constexpr Form newArrayForm = __heapwarden_form_new_array;
-constexpr Form deleteForm = __heapwarden_form_delete;
-constexpr Form deleteArrayForm = __heapwarden_form_delete_array;
 
 /// A C program may have loaded the C++ library after the runtime's references were bound.
 template <class Function> Function *cxxFunction(Function *linked, const char *name) {
@@ -112,26 +109,7 @@ void *newOrNull(size_t size, std::align_val_t alignment, Form form, Caller calle
   }
 }
 
-template <Form Called, class... Size>
-[[gnu::always_inline]] inline void deleteBlock(auto plainer, void *pointer, Size... size) {
-  if (!operatorsAreOurs) [[unlikely]]
-    return plainer();
-  Release<Called, sizeof...(Size)>::start(pointer, size...);
-}
-
-template <class Plainer>
-[[gnu::always_inline]] inline void deleteAligned(void *pointer, Form form, size_t size,
-                                                 std::align_val_t alignment, Plainer plainer) {
-  if (!operatorsAreOurs)
-    return plainer();
-  if (pointer)
-    releaseInGeneral(addressOf(pointer), form, size, static_cast<size_t>(alignment), thisCaller());
-}
-
 } // namespace
-
-// All in one section, by whose ends a replaced operator is told from these.
-#define HEAPWARDEN_OPERATOR [[gnu::weak, gnu::section("heapwarden_operators")]]
 
 HEAPWARDEN_OPERATOR void *operator new(size_t size) { return New<newForm>::start(size); }
 
@@ -168,60 +146,6 @@ HEAPWARDEN_OPERATOR void *operator new[](size_t size, std::align_val_t alignment
                                          const std::nothrow_t &) noexcept {
   return newOrNull(size, alignment, newArrayForm, thisCaller(),
                    [=] { return operator new[](size, alignment); });
-}
-
-HEAPWARDEN_OPERATOR void operator delete(void *pointer) noexcept {
-  deleteBlock<deleteForm>([=] { free(pointer); }, pointer);
-}
-
-HEAPWARDEN_OPERATOR void operator delete[](void *pointer) noexcept {
-  deleteBlock<deleteArrayForm>([=] { operator delete(pointer); }, pointer);
-}
-
-HEAPWARDEN_OPERATOR void operator delete(void *pointer, size_t size) noexcept {
-  deleteBlock<deleteForm>([=] { operator delete(pointer); }, pointer, size);
-}
-
-HEAPWARDEN_OPERATOR void operator delete[](void *pointer, size_t size) noexcept {
-  deleteBlock<deleteArrayForm>([=] { operator delete[](pointer); }, pointer, size);
-}
-
-HEAPWARDEN_OPERATOR void operator delete(void *pointer, const std::nothrow_t &) noexcept {
-  operator delete(pointer);
-}
-
-HEAPWARDEN_OPERATOR void operator delete[](void *pointer, const std::nothrow_t &) noexcept {
-  operator delete[](pointer);
-}
-
-HEAPWARDEN_OPERATOR void operator delete(void *pointer, std::align_val_t alignment) noexcept {
-  deleteAligned(pointer, deleteForm, noSize, alignment, [=] { free(pointer); });
-}
-
-HEAPWARDEN_OPERATOR void operator delete[](void *pointer, std::align_val_t alignment) noexcept {
-  deleteAligned(pointer, deleteArrayForm, noSize, alignment,
-                [=] { operator delete(pointer, alignment); });
-}
-
-HEAPWARDEN_OPERATOR void operator delete(void *pointer, size_t size,
-                                         std::align_val_t alignment) noexcept {
-  deleteAligned(pointer, deleteForm, size, alignment, [=] { operator delete(pointer, alignment); });
-}
-
-HEAPWARDEN_OPERATOR void operator delete[](void *pointer, size_t size,
-                                           std::align_val_t alignment) noexcept {
-  deleteAligned(pointer, deleteArrayForm, size, alignment,
-                [=] { operator delete[](pointer, alignment); });
-}
-
-HEAPWARDEN_OPERATOR void operator delete(void *pointer, std::align_val_t alignment,
-                                         const std::nothrow_t &) noexcept {
-  operator delete(pointer, alignment);
-}
-
-HEAPWARDEN_OPERATOR void operator delete[](void *pointer, std::align_val_t alignment,
-                                           const std::nothrow_t &) noexcept {
-  operator delete[](pointer, alignment);
 }
 
 namespace heapwarden {

@@ -2,6 +2,9 @@
 
 #include <cstddef>
 
+// All in one section, by whose ends a replaced operator is told from these.
+#define HEAPWARDEN_OPERATOR [[gnu::weak, gnu::section("heapwarden_operators")]]
+
 namespace heapwarden {
 
 void *ownMalloc(size_t size) noexcept;

@@ -22,28 +22,20 @@ bool retire(Block block, const Event &release);
 void retireWithCare(Address user, Record judged, Event &release);
 void quarantineSmall(Address user);
 
-/// All that is needed of a block's two events. GCC makes no indirect tail call with a sixth
-/// argument.
-struct Pair {
-  uint32_t originTag;
-  uint32_t releaseId;
-};
-
 template <bool WithShadow, size_t Length> struct Retiring {
   [[gnu::noinline]] static void run(Address user, Record record, const Span &span, RecordSlot &slot,
-                                    Pair pair) {
+                                    Event &release, uint32_t tag) {
     if (Length && !Chunk::hasLength(record[Record::size], Length)) [[unlikely]]
-      return Retiring<WithShadow, 0>::run(user, record, span, slot, pair);
+      return Retiring<WithShadow, 0>::run(user, record, span, slot, release, tag);
     const Chunk chunk = Chunk::ofLength<Length>(user, record[Record::size]);
-    if (!chunk.frameIsIntact(pair.originTag) || !slot.replaceFresh(record, record.claimed()))
-        [[unlikely]]
-      return retireWithCare(user, record, eventWithId(pair.releaseId));
+    if (!chunk.frameIsIntact(tag) || !slot.replaceFresh(record, record.claimed())) [[unlikely]]
+      return retireWithCare(user, record, release);
     chunk.writeReleased();
     if (WithShadow)
       poisonSmallBlock(chunk);
     // Once the block is released, another thread's sweep may give its run to another use.
     const size_t slotBytes = span.slotBytes;
-    slot.store(record.released(pair.releaseId, WithShadow));
+    slot.store(record.released(release.id, WithShadow));
     ThreadState &thread = *currentThread;
     if (WithShadow) {
       if ((thread.releasedBytes += slotBytes) >= bytesCountedAtOnce) [[unlikely]]
@@ -60,7 +52,7 @@ template <bool WithShadow, size_t Length> struct Retiring {
 [[gnu::always_inline]] inline void retireSmall(Address user, Record record, const Span &run,
                                                RecordSlot &slot, const Event &origin,
                                                Event &release) {
-  pathFor<Retiring> (*origin.call)(user, record, run, slot, {origin.tag, release.id});
+  pathFor<Retiring> (*origin.call)(user, record, run, slot, release, origin.tag);
 }
 
 /// Whether the fast path may release a block with this record, in this state.
