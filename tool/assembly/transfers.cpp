@@ -177,7 +177,7 @@ private:
 };
 
 /// The calls by which coroutines' bodies resume another. GCC gives them the place of the coroutine
-/// itself, which no call that the program has written can have.
+/// itself, which a call of the program's can share only if one macro expands to both.
 std::vector<size_t> findTransfers(Lines lines) {
   std::vector<size_t> transfers;
   bool isInActor = false;

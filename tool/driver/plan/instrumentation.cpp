@@ -97,6 +97,29 @@ bool mayHaveCoroutines(StringRef text) {
   return text.contains("co_await") || text.contains("co_yield") || text.contains("co_return");
 }
 
+/// Whether a macro defines both an awaiter and a coroutine. After a system macro in its expansion
+/// GCC starts the same line again, so that the awaiter's call may get the coroutine's column.
+bool mayConfuseTransfers(StringRef text) {
+  unsigned number = 0;
+  bool hasAwaiter = false;
+  bool hasKeyword = false;
+  bool continues = false;
+  for (StringRef line : llvm::split(text, '\n')) {
+    if (unsigned marked = 0; line.consume_front("# ") && !line.consumeInteger(10, marked)) {
+      continues = marked + 1 == number || (continues && marked == number);
+      number = marked;
+      continue;
+    }
+    const bool isRestarted = std::exchange(continues, false);
+    hasAwaiter = (isRestarted && hasAwaiter) || line.contains("await_suspend");
+    hasKeyword = (isRestarted && hasKeyword) || mayHaveCoroutines(line);
+    if (isRestarted && hasAwaiter && hasKeyword)
+      return true;
+    ++number;
+  }
+  return false;
+}
+
 } // namespace
 
 Words sanitizerMacroOptions(const Compiler &compiler, const SanitizerRequest &request,
@@ -134,7 +157,8 @@ Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command
   const std::string folder = installedPath("lib/heapwarden/gcc/");
   Words words{"-B" + folder, "-specs=" + folder + "shorten.specs"};
   // With these the step can tell a transfer between coroutines from other calls, and mends it.
-  if (makesTailCalls(command) && llvm::any_of(texts, mayHaveCoroutines))
+  if (makesTailCalls(command) && llvm::any_of(texts, mayHaveCoroutines) &&
+      llvm::none_of(texts, mayConfuseTransfers))
     append(words, {"-fno-crossjumping", "-fno-tree-tail-merge"});
   return words;
 }

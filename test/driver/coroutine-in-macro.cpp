@@ -1,0 +1,46 @@
+// A system macro starts its line again, so an awaiter's call can get the column of a coroutine from
+// the same expansion. One of these names has the length for that. The call must stay a call.
+// RUN: for name in T Ta Tas Task TaskO TaskOf TaskOfW TaskOfWo TaskOfWor TaskOfWork; do \
+// RUN:   heapwarden g++ -std=c++20 -O2 -g -DTASK=$name %s -o %t && %t || exit 1; \
+// RUN: done
+#include <cerrno>
+#include <coroutine>
+
+struct TASK {
+  struct promise_type {
+    TASK get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() {}
+  };
+  std::coroutine_handle<promise_type> handle;
+};
+
+struct Work {
+  void (*run)(Work *);
+};
+
+int isBusy = 0;
+int wasBusy = 0;
+
+// clang-format off
+#define STEP(name) \
+  struct Awaiter : std::suspend_always { \
+    Work *work; \
+    void await_suspend(std::coroutine_handle<>) { \
+      Work *x = work; isBusy = 1; errno=0;x->run(x); isBusy = 0; \
+    } \
+  }; \
+  const int interrupted = EINTR; TASK name(Work *work) { co_await Awaiter{{}, work}; }
+// clang-format on
+STEP(step)
+
+int main() {
+  Work work{[](Work *) { wasBusy = isBusy; }};
+  Work *volatile unknown = &work;
+  const auto handle = step(unknown).handle;
+  handle.resume();
+  handle.destroy();
+  return !wasBusy;
+}
