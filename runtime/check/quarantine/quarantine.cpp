@@ -73,11 +73,20 @@ private:
 };
 
 /// One for each kind of span, so that large blocks do not push out small ones. Sealed blocks hold
-/// little but addresses, and so only their number counts.
+/// little but addresses, and so can wait longest, unless those are many.
 constinit Queue smallBlocks(16384, 2 * mebibyte);
 constinit Queue singles(32, 512 * kibibyte);
 constinit Queue mappings(2, 4 * mebibyte);
-constinit Queue sealed(8, SIZE_MAX);
+constinit Queue sealed(1024, 48 * mebibyte);
+constinit Queue vast(8, SIZE_MAX);
+
+Queue &queueFor(const Span &span) {
+  if (span.sealed)
+    return span.inner.size() > 8 * mebibyte ? vast : sealed;
+  return span.kind == SpanKind::Run      ? smallBlocks
+         : span.kind == SpanKind::Single ? singles
+                                         : mappings;
+}
 
 } // namespace
 
@@ -88,16 +97,12 @@ void quarantine(const Block &released, bool isEarly) {
         thread && (thread->caches[span.sizeClass].canPut() ||
                    thread->caches[span.sizeClass].preparePut(span.sizeClass)))
       return thread->caches[span.sizeClass].put(slotOf(released));
-  Queue &queue = span.kind == SpanKind::Run      ? smallBlocks
-                 : span.kind == SpanKind::Single ? singles
-                 : span.kind == SpanKind::Mapped ? mappings
-                                                 : sealed;
-  queue.add(released);
+  queueFor(span).add(released);
 }
 
 bool releaseIdleMemory(size_t topPad) {
   bool released = false;
-  for (Queue *queue : {&smallBlocks, &singles, &mappings, &sealed})
+  for (Queue *queue : {&smallBlocks, &singles, &mappings, &sealed, &vast})
     while (queue->recycleOldest())
       released = true;
   if (hasShadow)
