@@ -1,6 +1,7 @@
-// Calls that bear on what the runtime reserves: the vast shadow, and room for the main stack.
+// Calls that bear on what the runtime reserves: the shadow, stack room and released blocks.
 #include "runtime/entry/export.h"
 #include "runtime/entry/stack_room.h"
+#include "runtime/heap/mappings.h"
 #include "runtime/heap/shadow.h"
 #include "runtime/platform/linux/system_call.h"
 
@@ -18,6 +19,7 @@ int changeLimit(pid_t process, int resource, const rlimit *wanted, rlimit *previ
   if (changesOwn && (resource == RLIMIT_AS || resource == RLIMIT_DATA) &&
       wanted->rlim_cur != RLIM_INFINITY) {
     narrowMainStack();
+    shortenSealedMappings();
     shrinkShadow();
   }
   const long result = systemCall(SYS_prlimit64, process, resource, wanted, previous);

@@ -68,6 +68,19 @@ void unmap(Span &span) {
   destroySpan(&span);
 }
 
+/// Call with Lock::Mappings.
+void shorten(Span &sealed) {
+  const Range excess{roundUp(sealed.user, pageSize) + largestSealed, sealed.pages.end};
+  if (excess.empty())
+    return;
+  if (hasShadow)
+    clearShadow(excess);
+  enterMapping(sealed.pages, nullptr);
+  unmapPages(excess);
+  sealed.pages.end = excess.begin;
+  enterMapping(sealed.pages, &sealed);
+}
+
 template <class Condition> bool dropKeptWhile(Condition condition) {
   for (bool dropped = false;; dropped = true) {
     Span *oldest;
@@ -246,20 +259,23 @@ void sealMapping(Span &span) {
   span.kind = SpanKind::Fenced;
   span.sealed = true;
   span.watched = false;
-  if (const Address end = roundUp(span.user, pageSize) + largestSealed;
-      end < span.pages.end && areAddressesScarce()) {
-    if (hasShadow)
-      clearShadow({end, span.pages.end});
-    enterMapping(span.pages, nullptr);
-    unmapPages({end, span.pages.end});
-    span.pages.end = end;
-    enterMapping(span.pages, &span);
-  }
+  if (span.pages.size() > largestSealed && areAddressesScarce())
+    shorten(span);
   if (span.inner.size() > largestSealedInMemory)
     span.isBlank = renewPages(span.pages, PROT_NONE);
   else
     protectPages(span.pages, PROT_NONE);
   activate(span);
+}
+
+void shortenSealedMappings() {
+  if (holdsLock())
+    return;
+  const Locked locked(Lock::Mappings);
+  replaceIdleSealed(nullptr);
+  for (Span *span = active.first; span; span = span->next)
+    if (span->sealed)
+      shorten(*span);
 }
 
 void recycleMapping(Span &span) {

@@ -16,6 +16,9 @@ bool resizeMapping(Span &span, size_t size);
 /// Makes the span a fenced one that is wholly inaccessible.
 void sealMapping(Span &span);
 
+/// For when addresses become scarce: each sealed span keeps only its start.
+void shortenSealedMappings();
+
 /// Takes back a span whose block is released. It is kept for reuse, or unmapped.
 void recycleMapping(Span &span);
 
