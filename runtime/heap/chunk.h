@@ -9,6 +9,7 @@
 #include "runtime/heap/pieces.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace heapwarden {
@@ -93,9 +94,11 @@ public:
   }
 
   [[gnu::always_inline]] bool frameIsIntact(uint32_t tag) const {
-    if (!holds(start(), cookie(true)) || !holds(start() + 4, tag) || !holds(start() + 8, size) ||
-        !holds(start() + 12, fourOf(guardByte))) [[unlikely]]
-      return false;
+    const auto head = headInUse(tag);
+#pragma GCC unroll 4
+    for (size_t index = 0; index < head.size(); ++index)
+      if (!holds(start() + 4 * index, head[index]))
+        return false;
     if (!hasBottomCookie)
       return endsInGuardBytes(end, tailBytes());
     return holds(end - cookieBytes, cookie(true)) && holds(end - 8, fourOf(guardByte)) &&
@@ -118,14 +121,12 @@ public:
     const bool isUnchecked = inUse ? at < user + size : at >= user + fillCap && at < end - 32;
     if (at >= user && isUnchecked)
       return false;
-    uint64_t expected = eightOf(pattern);
-    if (at < start() + 8)
-      expected = inUse ? topWord(tag) : releasedTopWord();
+    uint32_t expected = fourOf(pattern);
+    if (at < start() + cookieBytes || (hasBottomCookie && at >= end - cookieBytes))
+      expected = cookie(inUse);
     else if (at < user && inUse)
-      expected = sizeWord();
-    else if (at >= end - 8)
-      expected = bottomWord(pattern, inUse);
-    return *pointerTo<uint8_t>(at) != static_cast<uint8_t>(expected >> at % 8 * 8);
+      expected = headInUse(tag)[(at - start()) / 4];
+    return *pointerTo<uint8_t>(at) != static_cast<uint8_t>(expected >> at % 4 * 8);
   }
 
   Address user;
@@ -157,13 +158,8 @@ private:
 
   size_t tailBytes() const { return length - headBytes - size; }
 
-  // The chunk's first two words, and its last.
-  uint64_t topWord(uint32_t tag) const { return cookie(true) | uint64_t{tag} << 32; }
-  uint64_t releasedTopWord() const { return cookie(false) | eightOf(releasedByte) << 32; }
-  uint64_t sizeWord() const { return static_cast<uint32_t>(size) | eightOf(guardByte) << 32; }
-  uint64_t bottomWord(uint8_t pattern, bool inUse) const {
-    return hasBottomCookie ? eightOf(pattern) >> 32 | uint64_t{cookie(inUse)} << 32
-                           : eightOf(pattern);
+  std::array<uint32_t, headBytes / 4> headInUse(uint32_t tag) const {
+    return {cookie(true), tag, static_cast<uint32_t>(size), fourOf(guardByte)};
   }
 
   [[gnu::always_inline]] void writeEnds(uint32_t tag) const {
@@ -173,10 +169,10 @@ private:
     } else {
       memset(pointerTo(user + size), guardByte, tailBytes());
     }
-    write(start(), cookie(true));
-    write(start() + 4, tag);
-    write(start() + 8, size);
-    write(start() + 12, fourOf(guardByte));
+    const auto head = headInUse(tag);
+#pragma GCC unroll 4
+    for (size_t index = 0; index < head.size(); ++index)
+      write(start() + 4 * index, head[index]);
   }
 
   /// Covers the user data up to the cap, and the 16 bytes before the chunk's last 16. In the

@@ -20,10 +20,6 @@ inline unsigned zerosIn(__m128i bytes) {
   return _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128()));
 }
 
-using Sixteen = uint64_t __attribute__((vector_size(16)));
-
-inline bool isZero(Sixteen bytes) { return zerosIn(reinterpret_cast<__m128i>(bytes)) == 0xffff; }
-
 /// A bit for each place where the strings differ or end.
 inline unsigned stopsOfComparison(Address left, Address right) {
   const __m128i bytes = sixteenAt(left);
