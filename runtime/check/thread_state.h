@@ -16,8 +16,10 @@ struct ExpectedRelease {
 
 /// The block that the fast path opened last, for the hook that is likely to follow.
 struct NewestBlock {
-  /// No pointer is 1 at first, not even null.
-  FreeSlot slot{1, nullptr};
+  /// Stands in before the first, so that a hook need not test for null.
+  static inline constinit RecordSlot noRecord;
+
+  FreeSlot slot{0, &noRecord};
   Record record;
   const Event *origin = &unknownEvent;
 };
