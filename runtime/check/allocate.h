@@ -32,10 +32,15 @@ template <auto Otherwise> struct Opening {
       if ((!Length && origin.isEarly) || !cache.canTake()) [[unlikely]]
         return Otherwise(size, origin);
       const FreeSlot slot = cache.next();
-      // An old chunk of another length or alignment fails this too, and is then looked at closer.
+      const auto isIntact = [&](size_t oldSize) __attribute__((always_inline)) {
+        return Chunk::ofLength<Length>(slot.user, oldSize).releasedIsIntact();
+      };
+      // Where a class has one length, the check need not wait for the old record. A chunk of
+      // another length or alignment fails it, and is then looked at closer.
+      const bool hasOneLength = !WithShadow && usually(Chunk::bytesFor(size) <= largestExactSlot);
       if (const Record old = slot.record->load();
-          usually(old.word != 0) &&
-          !Chunk::ofLength<Length>(slot.user, old[Record::size]).releasedIsIntact()) [[unlikely]]
+          usually(old.word != 0) && !(hasOneLength ? isIntact(size) : isIntact(old[Record::size])))
+          [[unlikely]]
         return Length ? anyLength(size, origin, thread) : Otherwise(size, origin);
       const Chunk chunk = Chunk::ofLength<Length>(slot.user, size);
       cache.dropNext(chunk.bytes(), WithShadow);

@@ -23,15 +23,15 @@ Predictor::Fork Predictor::forkAt(uint16_t slot, uint32_t key) {
 void Predictor::remember(Address sp, Stack &stack, uint16_t tellingSlot) {
   const auto fitsFork = [](uint16_t slot) { return slot && sizeof(Address) * slot <= UINT16_MAX; };
   const uint32_t pc = pcAt(sp);
-  Fork &line = cutLines[indexOf(pc, lineBits)];
-  if (stack.isCut && stack.depth == sampling::fewestFrames && fitsFork(stack.steps()[1].slot) &&
-      !line.key)
-    line = forkAt(stack.steps()[1].slot, pc);
-  if (line.key == pc) {
-    const bool belongs = stack.isCut && stack.depth == sampling::fewestFrames;
-    guessAtFork(sp, line) = belongs ? &stack : nullptr;
-    if (belongs)
+  if (const uint16_t slot = stack.steps()[1].slot;
+      stack.isCut && stack.depth == 2 && fitsFork(slot)) {
+    Fork &line = cutLines[indexOf(pc, lineBits)];
+    if (!line.key)
+      line = forkAt(slot, pc);
+    if (line.key == pc && line.offset == sizeof(Address) * slot) {
+      guessAtFork(line, tellingAt(sp, line)) = &stack;
       return;
+    }
   }
 
   const uint32_t key = keyOfPlace(sp);
@@ -43,7 +43,7 @@ void Predictor::remember(Address sp, Stack &stack, uint16_t tellingSlot) {
       place.fork.salt = indexOf(pc, forkBits);
   }
   if (place.isFork() && place.fork.key == key)
-    guessAtFork(sp, place.fork) = &stack;
+    guessAtFork(place.fork, tellingAt(sp, place.fork)) = &stack;
   else
     place.stackPlusOne = addressOf(&stack) + 1;
 }

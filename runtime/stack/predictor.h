@@ -10,6 +10,14 @@ class Predictor {
 public:
   /// The guess, or null if one of its return addresses is not in its place.
   [[gnu::always_inline]] Stack *guessWithReturnAddressesAt(Address sp) {
+    const Address pc = pcAt(sp);
+    if (const Fork &line = cutLines[indexOf(pc, lineBits)]; line.key == static_cast<uint32_t>(pc))
+        [[unlikely]] {
+      const Address caller = tellingAt(sp, line);
+      if (Stack *stack = guessAtFork(line, caller);
+          usually(stack) && stack->isJust(pc, caller, line.offset / sizeof(Address)))
+        return stack;
+    }
     Stack *stack = guessAt(sp);
     return stack && stack->hasReturnAddressesAt(sp) ? stack : nullptr;
   }
@@ -56,23 +64,19 @@ private:
   static size_t indexOf(uint32_t key, unsigned bits) { return key * 0x3779b185 >> (32 - bits); }
   static Fork forkAt(uint16_t slot, uint32_t key);
 
-  [[gnu::always_inline]] Stack *&guessAtFork(Address sp, const Fork &fork) {
-    return guessesAtForks[indexOf(peek(returnAddressSlot(sp) + fork.offset), forkBits) ^ fork.salt];
+  [[gnu::always_inline]] static Address tellingAt(Address sp, const Fork &fork) {
+    return peek(returnAddressSlot(sp) + fork.offset);
+  }
+
+  [[gnu::always_inline]] Stack *&guessAtFork(const Fork &fork, Address telling) {
+    return guessesAtForks[indexOf(telling, forkBits) ^ fork.salt];
   }
 
   [[gnu::always_inline]] Stack *guessAt(Address sp) {
-    const uint32_t pc = pcAt(sp);
-    if (const Fork &fork = cutLines[indexOf(pc, lineBits)]; fork.key == pc) [[unlikely]]
-      if (Stack *stack = guessAtFork(sp, fork)) [[likely]]
-        return stack;
-    return guessByPlaceAt(sp);
-  }
-
-  [[gnu::always_inline]] Stack *guessByPlaceAt(Address sp) {
     const uint32_t key = keyOfPlace(sp);
     const Place &place = places[indexOf(key, placeBits)];
     if (place.isFork()) [[unlikely]]
-      return place.fork.key == key ? guessAtFork(sp, place.fork) : nullptr;
+      return place.fork.key == key ? guessAtFork(place.fork, tellingAt(sp, place.fork)) : nullptr;
     if (place.stackPlusOne == 1)
       __builtin_unreachable();
     return pointerTo<Stack>(place.stackPlusOne - 1);

@@ -91,14 +91,24 @@ struct Stack {
     const auto stands = [sp](const Step &step) __attribute__((always_inline)) {
       return usually(returnAddressIn(step.slot, sp) == step.pc);
     };
-    for (;;) {
-      if (!stands(step[1]) || !stands(step[2]) || !stands(step[3]))
-        return false;
+    if (!stands(step[1]))
+      return false;
+    if (depth == 2)
+      return true;
+    while (stands(step[2]) && stands(step[3])) {
       if ((step += stepsAtOnce) == endOfGroups)
         return true;
-      if (!stands(step[0]))
-        return false;
+      if (!stands(step[0]) || !stands(step[1]))
+        break;
     }
+    return false;
+  }
+
+  /// Whether it has these two frames alone, with the second return address in that slot.
+  [[gnu::always_inline]] bool isJust(Address pc, Address caller, size_t slot) const {
+    const Step *step = steps().data();
+    return usually(step[0].pc == pc) && usually(step[1].pc == caller) &&
+           usually(step[1].slot == slot) && usually(depth == 2);
   }
 
   /// A frame with a frame pointer may have grown, as by alloca, and left old return addresses in
