@@ -110,8 +110,10 @@ private:
 
   [[gnu::noinline]] static void unguessed(Address user, Record record, const Span *run,
                                           RecordSlot *slot) {
+    // With a temporary in its frame, Clang would make no tail call.
+    static constexpr Action action = Action::call(Called);
     ThreadState &thread = *currentThread;
-    finish(user, record, run, slot, thread, thread.eventOf(thisCaller(), Action::call(Called)));
+    finish(user, record, run, slot, thread, thread.eventOf(thisCaller(), action));
   }
 
   [[gnu::always_inline]] static void guessed(Address user, Record record, const Span *run,
