@@ -1,4 +1,4 @@
-// A system macro starts its line again, so an awaiter's call can get the column of a coroutine from
+// A system macro starts its line again, so an inlined call can get the column of a coroutine from
 // the same expansion. One of these names has the length for that. The call must stay a call.
 // RUN: for name in T Ta Tas Task TaskO TaskOf TaskOfW TaskOfWo TaskOfWor TaskOfWork; do \
 // RUN:   heapwarden g++ -std=c++20 -O2 -g -DTASK=$name %s -o %t && %t || exit 1; \
@@ -24,14 +24,16 @@ struct Work {
 int isBusy = 0;
 int wasBusy = 0;
 
+static void perform(Work *work);
+
+struct Awaiter : std::suspend_always {
+  void await_suspend(std::coroutine_handle<>) { perform(work); }
+  Work *work;
+};
+
 // clang-format off
 #define STEP(name) \
-  struct Awaiter : std::suspend_always { \
-    Work *work; \
-    void await_suspend(std::coroutine_handle<>) { \
-      Work *x = work; isBusy = 1; errno=0;x->run(x); isBusy = 0; \
-    } \
-  }; \
+  static void perform(Work *x) { isBusy = 1; errno=0;x->run(x); isBusy = 0; } \
   const int interrupted = EINTR; TASK name(Work *work) { co_await Awaiter{{}, work}; }
 // clang-format on
 STEP(step)

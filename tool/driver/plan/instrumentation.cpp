@@ -97,11 +97,10 @@ bool mayHaveCoroutines(StringRef text) {
   return text.contains("co_await") || text.contains("co_yield") || text.contains("co_return");
 }
 
-/// Whether a macro defines both an awaiter and a coroutine. After a system macro in its expansion
-/// GCC starts the same line again, so that the awaiter's call may get the coroutine's column.
+/// Whether a macro may define a coroutine and another function. After a system macro in its
+/// expansion GCC starts the same line again, so that a call may get the coroutine's column.
 bool mayConfuseTransfers(StringRef text) {
   unsigned number = 0;
-  bool hasAwaiter = false;
   bool hasKeyword = false;
   bool continues = false;
   for (StringRef line : llvm::split(text, '\n')) {
@@ -111,9 +110,8 @@ bool mayConfuseTransfers(StringRef text) {
       continue;
     }
     const bool isRestarted = std::exchange(continues, false);
-    hasAwaiter = (isRestarted && hasAwaiter) || line.contains("await_suspend");
     hasKeyword = (isRestarted && hasKeyword) || mayHaveCoroutines(line);
-    if (isRestarted && hasAwaiter && hasKeyword)
+    if (isRestarted && hasKeyword)
       return true;
     ++number;
   }
