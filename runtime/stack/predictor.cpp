@@ -23,8 +23,9 @@ Predictor::Fork Predictor::forkAt(uint16_t slot, uint32_t key) {
 void Predictor::remember(Address sp, Stack &stack, uint16_t tellingSlot) {
   const auto fitsFork = [](uint16_t slot) { return slot && sizeof(Address) * slot <= UINT16_MAX; };
   const uint32_t pc = pcAt(sp);
-  if (const uint16_t slot = stack.steps()[1].slot;
-      stack.isCut && stack.depth == 2 && fitsFork(slot)) {
+  static_assert(sampling::fewestFrames == 2, "a line's fork names the second frame, as the last");
+  if (const uint16_t slot = stack.isCut && stack.depth == 2 ? stack.steps()[1].slot : 0;
+      fitsFork(slot)) {
     Fork &line = cutLines[indexOf(pc, lineBits)];
     if (!line.key)
       line = forkAt(slot, pc);
