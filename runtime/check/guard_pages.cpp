@@ -113,7 +113,7 @@ FaultOutcome handleFault(Address address, ucontext_t &context) {
     reportFault(block, address, writes, context);
   // The outermost pages stay shut: beyond them lies memory that is in use.
   const Range openable = span->sealed && span->inner.contains(address)
-                             ? span->inner
+                             ? Range{span->inner.begin, std::min(span->inner.end, span->pages.end)}
                              : Range{span->pages.begin + pageSize, span->pages.end - pageSize};
   if (!openable.contains(address))
     return FaultOutcome::Fatal;

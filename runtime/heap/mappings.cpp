@@ -14,7 +14,7 @@ namespace {
 constexpr size_t frontFenceBytes = pageSize;
 /// All but the last page can be opened, for the program to go on after an overrun.
 constexpr size_t backFenceBytes = 3 * pageSize;
-/// Where addresses are scarce, a sealed block keeps only this many. It keeps its contents if they
+/// Where addresses are scarce, a sealed block keeps about this many. It keeps its contents if they
 /// fit in the second.
 constexpr size_t largestSealed = 8 * mebibyte;
 constexpr size_t largestSealedInMemory = 2 * pageSize;
@@ -68,17 +68,17 @@ void unmap(Span &span) {
   destroySpan(&span);
 }
 
-/// Call with Lock::Mappings.
+/// Call with Lock::Mappings. Other threads may look the span up meanwhile. A cut between huge pages
+/// leaves the page map's entries for its start as they are.
 void shorten(Span &sealed) {
-  const Range excess{roundUp(sealed.user, pageSize) + largestSealed, sealed.pages.end};
+  const Range excess{roundUp(sealed.user + largestSealed, hugePageSize), sealed.pages.end};
   if (excess.empty())
     return;
   if (hasShadow)
     clearShadow(excess);
-  enterMapping(sealed.pages, nullptr);
-  unmapPages(excess);
+  enterMapping(excess, nullptr);
   sealed.pages.end = excess.begin;
-  enterMapping(sealed.pages, &sealed);
+  unmapPages(excess);
 }
 
 template <class Condition> bool dropKeptWhile(Condition condition) {
