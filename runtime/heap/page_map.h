@@ -46,7 +46,7 @@ bool preparePageMap(Range pages);
 /// Enters prepared pages one by one, or removes them where `span` is null.
 void enterPages(Range pages, Span *span);
 
-/// The same for a mapping, which is always entered and removed whole.
+/// The same for a mapping, which is entered and removed whole, or cut between huge pages.
 void enterMapping(Range pages, Span *span);
 
 } // namespace heapwarden

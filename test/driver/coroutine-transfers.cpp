@@ -52,7 +52,8 @@ static void *volatile lendersFrame;
 
 static Task count() {
   ++rounds;
-  co_return;
+  // A system macro in an ordinary statement does not cost the file its jumps.
+  co_return static_cast<void>(EXIT_SUCCESS);
 }
 
 /// Its shadow takes a loop to clear.

@@ -101,6 +101,7 @@ bool mayHaveCoroutines(StringRef text) {
 /// expansion GCC starts the same line again, so that a call may get the coroutine's column.
 bool mayConfuseTransfers(StringRef text) {
   unsigned number = 0;
+  bool hasBrace = false;
   bool hasKeyword = false;
   bool continues = false;
   for (StringRef line : llvm::split(text, '\n')) {
@@ -110,8 +111,9 @@ bool mayConfuseTransfers(StringRef text) {
       continue;
     }
     const bool isRestarted = std::exchange(continues, false);
+    hasBrace = (isRestarted && hasBrace) || line.contains('{');
     hasKeyword = (isRestarted && hasKeyword) || mayHaveCoroutines(line);
-    if (isRestarted && hasKeyword)
+    if (isRestarted && hasBrace && hasKeyword)
       return true;
     ++number;
   }
