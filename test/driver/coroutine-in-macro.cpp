@@ -3,6 +3,9 @@
 // RUN: for name in T Ta Tas Task TaskO TaskOf TaskOfW TaskOfWo TaskOfWor TaskOfWork; do \
 // RUN:   heapwarden g++ -std=c++20 -O2 -g -DTASK=$name %s -o %t && %t || exit 1; \
 // RUN: done
+// Nor do the options that the wrapper would add ask for the jump when they are the user's own.
+// RUN: heapwarden g++ -std=c++20 -O2 -g -DTASK=TaskOf -fno-crossjumping -fno-tree-tail-merge \
+// RUN:   %s -o %t && %t
 #include <cerrno>
 #include <coroutine>
 

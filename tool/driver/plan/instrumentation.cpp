@@ -156,10 +156,11 @@ Words shorteningOptions(const Compiler &compiler, const CompilerCommand &command
     return {};
   const std::string folder = installedPath("lib/heapwarden/gcc/");
   Words words{"-B" + folder, "-specs=" + folder + "shorten.specs"};
-  // With these the step can tell a transfer between coroutines from other calls, and mends it.
+  // With these the step can tell a transfer between coroutines from other calls. The macro only
+  // tells shorten.specs to mend it, since the text is preprocessed already.
   if (makesTailCalls(command) && llvm::any_of(texts, mayHaveCoroutines) &&
       llvm::none_of(texts, mayConfuseTransfers))
-    append(words, {"-fno-crossjumping", "-fno-tree-tail-merge"});
+    append(words, {"-fno-crossjumping", "-fno-tree-tail-merge", "-D__HEAPWARDEN_TRANSFERS"});
   return words;
 }
 
